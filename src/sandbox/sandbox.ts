@@ -1,0 +1,41 @@
+import type { Readable, Writable } from "node:stream";
+
+export type Isolation = "sandbox" | "trusted-host";
+
+/** All that one process, and whatever it starts, may touch. */
+export interface Confinement {
+  cwd: string;
+  /** The only places it can write. They are readable too, even inside a hidden place. */
+  writable: string[];
+  /** Places it can read although they lie inside a hidden one. */
+  readable: string[];
+  /** Hosts it can reach, as `name`, `*.name` or `address:port`. */
+  hosts: string[];
+  /** Added to a minimal environment. Nothing else of the user's reaches it. Must name a private HOME. */
+  env: Record<string, string> & { HOME: string };
+}
+
+export interface ProcessExit {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface ConfinedProcess {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Never rejects. */
+  exited: Promise<ProcessExit>;
+  /** Ends the process and all that it started. */
+  kill(): Promise<void>;
+  /** Halts the process and all that it started, so that its files hold still while Pawl reads or writes them. */
+  pause(): Promise<void>;
+  resume(): Promise<void>;
+}
+
+export interface Sandbox {
+  readonly isolation: Isolation;
+  spawn(argv: string[], confinement: Confinement): Promise<ConfinedProcess>;
+  /** Ends every process that is left. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,43 @@
+import type { Usage } from "../base/usage.ts";
+
+/** A checkout and what may be done in it. An engine process serves one seat only. */
+export interface Seat {
+  directory: string;
+  /** A read-only seat can still write to its job folder. */
+  readOnly: boolean;
+  /** Places outside the checkout that its tools must read, such as git objects. */
+  readable: string[];
+}
+
+/** One exchange with an agent. A job is one turn, and one more for each repair round. */
+export interface Turn {
+  job: string;
+  seat: Seat;
+  /** The whole of the work, for an agent that knows nothing yet. */
+  brief: string;
+  /** What to mend. A conversation that already holds the brief is sent this alone; a new one gets both. */
+  repair?: string;
+  /** How long the agent may stay silent before it counts as hung. */
+  idleMs: number;
+  signal: AbortSignal;
+  /** A line on what the agent is doing. The text is the agent's and is not to be trusted. */
+  onActivity(text: string): void;
+}
+
+export type TurnFailure = "died" | "hung" | "engine-error" | "aborted";
+
+export type TurnOutcome =
+  /** The agent stopped talking. Whether it did the work is for the driver to find out. */
+  | { ended: "finished"; usage: Usage; lastWords: string }
+  | { ended: "failed"; usage: Usage; cause: TurnFailure; message: string }
+  /** The work now lies with an agent that Pawl does not run, until it submits. */
+  | { ended: "handed-over" };
+
+export interface Worker {
+  /** Gets ready for a seat ahead of need. Never throws: a fault shows in the first turn there. */
+  prepare(seat: Seat): void;
+  /** Never rejects. Once it resolves, nothing that the worker runs touches the seat until the next turn. */
+  work(turn: Turn): Promise<TurnOutcome>;
+  /** Leaves no process behind. */
+  close(): Promise<void>;
+}
