@@ -1,0 +1,89 @@
+import { setTimeout as delay } from "node:timers/promises";
+import {
+  type ClientConnection,
+  client,
+  RequestError,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+} from "@agentclientprotocol/sdk";
+import { messageOf } from "../../base/pawl-error.ts";
+import type { ConfinedProcess, ProcessExit } from "../../sandbox/sandbox.ts";
+import { messageStream } from "./message-stream.ts";
+
+const STDERR_TAIL = 2000;
+/** An exit and the end of the output are seen separately, and in either order. */
+const SETTLE_MS = 2000;
+
+export class AgentDied extends Error {}
+
+/** An engine's process and the ACP connection to it. */
+export class AgentProcess {
+  readonly child: ConfinedProcess;
+  /** Called for whatever the agent sends of its own accord, with the update if it is one. */
+  onMessage: (update?: unknown) => void = () => {};
+  readonly #connection: ClientConnection;
+  #stderr = "";
+  #exit: ProcessExit | undefined;
+
+  constructor(child: ConfinedProcess) {
+    this.child = child;
+    // A broken pipe is reported as the exit that caused it.
+    for (const stream of [child.stdin, child.stderr]) stream.on("error", () => {});
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.#stderr = (this.#stderr + text.slice(-STDERR_TAIL)).slice(-STDERR_TAIL);
+    });
+    const stream = messageStream(child.stdin, child.stdout, (method, params) => {
+      if (method === "session/update") this.onMessage(params);
+    });
+    this.#connection = client({ name: "pawl" })
+      .onRequest("session/request_permission", ({ params }) => {
+        this.onMessage();
+        return allowOnce(params);
+      })
+      .connect(stream);
+    void child.exited.then(async (exit) => {
+      this.#exit = exit;
+      // A child that it left behind may hold the pipe open.
+      await delay(SETTLE_MS, undefined, { ref: false });
+      this.#connection.close();
+    });
+  }
+
+  get alive(): boolean {
+    return !this.#exit && !this.#connection.signal.aborted;
+  }
+
+  /** Rejects with the agent's own `RequestError`, or with `AgentDied`. */
+  async call<Result>(send: (agent: ClientConnection["agent"]) => Promise<Result>): Promise<Result> {
+    try {
+      const result = await send(this.#connection.agent);
+      this.onMessage();
+      return result;
+    } catch (error) {
+      if (error instanceof RequestError) throw error;
+      await Promise.race([this.child.exited, delay(SETTLE_MS, undefined, { ref: false })]);
+      throw new AgentDied(this.#describeEnd(error));
+    }
+  }
+
+  async kill(): Promise<void> {
+    await this.child.kill();
+    this.#connection.close();
+    for (const stream of [this.child.stdin, this.child.stdout, this.child.stderr]) stream.destroy();
+  }
+
+  #describeEnd(cause: unknown): string {
+    const exit = this.#exit;
+    const ended = exit?.signal ? `was ended by ${exit.signal}` : `exited with code ${exit?.code}`;
+    const how = exit ? ended : `broke off the connection (${messageOf(cause)})`;
+    const tail = this.#stderr.trim().split("\n").slice(-12).join("\n");
+    return tail ? `${how}. Its last output:\n${tail}` : `${how}.`;
+  }
+}
+
+/** The sandbox is the fence. Never "always", so that the engine goes on asking. */
+function allowOnce({ options }: RequestPermissionRequest): RequestPermissionResponse {
+  const option =
+    options.find(({ kind }) => kind === "allow_once") ?? options.find(({ kind }) => kind === "reject_once");
+  return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
+}

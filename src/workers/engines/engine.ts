@@ -1,0 +1,47 @@
+/** What the user asked for on the command line. */
+export interface EngineChoice {
+  /** A name in the table, or "command". */
+  name: string;
+  /** `--engine-command`, already split. */
+  command?: string[];
+  model?: string;
+  /** `--allow-host` */
+  hosts: string[];
+  /** The names given by `--allow-env`. */
+  env: string[];
+}
+
+/** A row of the engine table: all that Pawl knows about one coding agent. */
+export interface Engine {
+  name: string;
+  title: string;
+  /** How to get it. */
+  install: string;
+  /** How to log in to it. */
+  logIn: string;
+  /** Starts it as an ACP agent. */
+  command: string[];
+  /** What the token count at the end of a turn covers. */
+  tokensCover: "turn" | "last-request";
+  /** When it reads the project's instructions. Only an engine that waits for the prompt may get a conversation early. */
+  readsProjectAt: "session" | "prompt";
+  /** Finds the user's own login. It reads files and changes none. */
+  access(model: string | undefined): Promise<Access>;
+}
+
+/** How an engine gets to its model. */
+export interface Access {
+  /** In words for the user: the credentials that a job can see. */
+  credential: string | null;
+  hosts: string[];
+  /** Fills a new, empty HOME, before anything runs in it. */
+  furnish(home: string, checkout: string): Promise<Furnishing>;
+}
+
+export interface Furnishing {
+  env: Record<string, string>;
+  /** Saves tokens that the engine has refreshed. Safe while it runs. */
+  saveLogin?(): void;
+  /** Brings in tokens that were refreshed elsewhere. Only while the engine is paused. */
+  renewLogin?(): void;
+}
