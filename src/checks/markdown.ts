@@ -1,0 +1,35 @@
+import MarkdownIt from "markdown-it";
+
+/** Lines count from 1. */
+export interface Outline {
+  headings: { level: number; text: string; line: number }[];
+  /** The visible text, line by line. Code blocks and comments are left out. */
+  prose: { text: string; line: number; heading: boolean }[];
+  fences: { language: string; content: string; line: number }[];
+}
+
+const parser = new MarkdownIt({ html: true });
+// Only block structure is read, and inline parsing is most of the cost.
+parser.core.ruler.disable(["inline", "linkify", "replacements", "smartquotes", "text_join"]);
+
+export function outlineOf(markdown: string): Outline {
+  const outline: Outline = { headings: [], prose: [], fences: [] };
+  const tokens = parser.parse(markdown, {});
+  let line = 1;
+  tokens.forEach((token, index) => {
+    // A table cell has no position of its own, so it takes its row's.
+    if (token.map) line = token.map[0] + 1;
+    if (token.type === "fence") {
+      outline.fences.push({ language: token.info.trim().toLowerCase(), content: token.content, line });
+    }
+    if (token.type !== "inline" && token.type !== "html_block") return;
+    const opener = tokens[index - 1];
+    const heading = opener?.type === "heading_open";
+    if (heading) outline.headings.push({ level: Number(opener.tag.slice(1)), text: token.content, line });
+    const visible = token.content.replace(/<!--[\s\S]*?(?:-->|$)/g, (comment) => comment.replace(/[^\n]/g, ""));
+    visible.split("\n").forEach((text, offset) => {
+      if (text.trim()) outline.prose.push({ text, line: line + offset, heading });
+    });
+  });
+  return outline;
+}
