@@ -1,0 +1,97 @@
+import { rmSync } from "node:fs";
+import { JOB_DIR, OPEN_DIR, RECORDS_DIR } from "../base/layout.ts";
+import { type Git, GitError, joinRecords, splitRecords } from "./git.ts";
+import { checkCount, checkPathLength, type Limits } from "./limits.ts";
+import { nameOf, onDisk, type RawPath } from "./raw-path.ts";
+import { type Entry, entriesOf, isListed, type Listing, type Place, walk } from "./walk.ts";
+
+/** The name under which `apply` writes a file before renaming it into place. */
+export const APPLY_DRAFT = ".pawl-apply-draft";
+
+const PAWL_FOLDERS = new Set([RECORDS_DIR, OPEN_DIR, JOB_DIR]);
+/** Asking git about a few too many paths is cheaper than a process for each level of folders. */
+const PATHS_PER_QUESTION = 2000;
+
+interface Search {
+  git: Git;
+  place: Place;
+  /** Files that are source whatever the ignore rules say. */
+  tracked: Listing;
+  /** A file of the ignore rules that come from outside the place. */
+  excludes: string;
+  limits: Limits;
+}
+
+export interface Found {
+  tracked: RawPath[];
+  untracked: RawPath[];
+  /** Repositories inside a workspace, which were not entered. A checkout's are plain folders. */
+  repositories: RawPath[];
+}
+
+/** Git's own walk is no use here: it stops at a nested `.git`, and reads it. */
+export async function findSource(search: Search): Promise<Found> {
+  const found: Found = { tracked: [], untracked: [], repositories: [] };
+  let pending: Entry[] = [];
+  walk(search.place, (entry) => {
+    if (PAWL_FOLDERS.has(entry.path)) return false;
+    const listed = isListed(search.tracked, entry);
+    if (listed && entry.kind === "file") found.tracked.push(entry.path);
+    if (!listed && admit(search, entry)) pending.push(entry);
+    return listed;
+  });
+  while (pending.length > 0) {
+    const { leaves, repositories } = openFolders(search, pending);
+    const ignored = await findIgnored(search, [...leaves.map((entry) => entry.path), ...repositories]);
+    const kept = leaves.filter((entry) => !ignored.has(entry.path));
+    for (const entry of kept) if (entry.kind === "file") found.untracked.push(entry.path);
+    found.repositories.push(...repositories.filter((path) => !ignored.has(path) || search.tracked.files.has(path)));
+    checkCount(search.limits, found.untracked.length);
+    pending = kept.filter((entry) => entry.kind === "folder");
+  }
+  return found;
+}
+
+function admit({ place, limits }: Search, { path, kind }: Entry): boolean {
+  checkPathLength(limits, path);
+  const name = nameOf(path).toLowerCase();
+  if (kind === "special") {
+    // Git would wait for ever on a pipe by one of these names.
+    const readByGit = name === ".gitignore" || name === ".gitattributes";
+    if (readByGit && place.kind === "checkout") rmSync(onDisk(place.root, path));
+    return false;
+  }
+  return name !== ".git" && name !== "node_modules" && name !== APPLY_DRAFT && !PAWL_FOLDERS.has(path);
+}
+
+/** Replaces folders by their contents, breadth first, until there is enough to ask about. */
+function openFolders(search: Search, pending: Entry[]): { leaves: Entry[]; repositories: RawPath[] } {
+  const queue = [...pending];
+  const leaves: Entry[] = [];
+  const repositories: RawPath[] = [];
+  const enough = 2 * pending.length + PATHS_PER_QUESTION;
+  for (const entry of queue) {
+    if (entry.kind === "file" || queue.length > enough) {
+      leaves.push(entry);
+      continue;
+    }
+    const children = entriesOf(search.place, entry.path);
+    if (search.place.kind === "workspace" && children.some((child) => nameOf(child.path) === ".git")) {
+      repositories.push(entry.path);
+      continue;
+    }
+    for (const child of children) if (admit(search, child)) queue.push(child);
+  }
+  return { leaves, repositories };
+}
+
+async function findIgnored({ git, place, excludes }: Search, paths: RawPath[]): Promise<Set<RawPath>> {
+  if (paths.length === 0) return new Set();
+  // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
+  const exit = await git
+    .withWorkTree(place.root)
+    .with({ config: { "core.excludesFile": excludes }, env: { GIT_FLUSH: "0" } })
+    .attempt(["check-ignore", "--no-index", "-z", "--stdin"], joinRecords(paths.map((path) => `./${path}`)));
+  if (exit.code !== 0 && exit.code !== 1) throw new GitError("check-ignore", exit);
+  return new Set(splitRecords(exit.stdout).map((path) => path.slice(2)));
+}
