@@ -1,5 +1,7 @@
 import { addUsage, UNKNOWN_USAGE, type Usage } from "../base/usage.ts";
+import { documentsOf } from "./digests.ts";
 import type { AskedQuestion, EventOf, RunEvent, Stamped } from "./events.ts";
+import { partById } from "./plan.ts";
 import { type Finding, type Job, nextJobId, type Question, type RunState, stateOf, withPart } from "./state.ts";
 
 type JobEvent = Extract<RunEvent, { type: `job.${string}` | `${string}.delivered` }>;
@@ -68,6 +70,10 @@ function number(state: RunState, asked: AskedQuestion[], earlier: Question[]): [
 function takeDraft(state: RunState, job: Job, event: EventOf<"draft.delivered">): RunState {
   const { draft: earlier, review, reviews, notes } = stateOf(state, job.part);
   const { documents, source, skipped } = event;
+  const written = documentsOf(state);
+  const inputs = Object.fromEntries(
+    partById(state.started.plan, job.part).inputs.flatMap(({ path }) => (written[path] ? [[path, written[path]]] : [])),
+  );
   const version = (earlier?.version ?? 0) + 1;
   const [numbered, stated] = number(state, event.assumptions, earlier?.assumptions ?? []);
   // A repair's report speaks of the repair. What the same job said before still stands.
@@ -77,7 +83,18 @@ function takeDraft(state: RunState, job: Job, event: EventOf<"draft.delivered">)
   const editedByHand = earlier?.editedByHand.filter((path) => documents[path] === earlier.documents[path]) ?? [];
   const summary = event.summary || (repaired?.summary ?? "");
   return withPart(numbered, job.part, {
-    draft: { job: job.id, version, basis: job.basis, skipped, documents, source, summary, assumptions, editedByHand },
+    draft: {
+      job: job.id,
+      version,
+      basis: job.basis,
+      inputs,
+      skipped,
+      documents,
+      source,
+      summary,
+      assumptions,
+      editedByHand,
+    },
     review: review && { ...review, answered: true },
     reviews: earlier?.basis === job.basis ? reviews : 0,
     setback: undefined,

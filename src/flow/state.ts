@@ -45,6 +45,8 @@ export interface Draft {
   /** How many drafts the part has had, this one included. */
   version: number;
   basis: Digest;
+  /** The input documents as they stood, to show a later author how they have changed. */
+  inputs: Record<string, Digest>;
   skipped?: string;
   documents: Record<string, Digest>;
   source?: string;

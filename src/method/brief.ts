@@ -11,6 +11,8 @@ import { definitionOf, type Method } from "./method.ts";
 /** Where a job finds how its inputs, or the work that it reviews, changed since they were last seen. */
 export const SINCE_FILE = `${JOB_DIR}/since-last-time.diff`;
 
+export const REPAIR_HEADING = "# Not accepted yet";
+
 export interface Briefing {
   method: Method;
   state: RunState;
@@ -43,7 +45,7 @@ export function briefFor(kind: JobKind, briefing: Briefing): string {
 export function repairNote(state: RunState, part: Part): string {
   const { job } = stateOf(state, part.id);
   return paragraphs([
-    "# Not accepted yet",
+    REPAIR_HEADING,
     job?.problem?.message ?? failures(failedChecks(state, part)),
     `Mend this, then write \`${JOB_DIR}/report.json\` again.`,
   ]);

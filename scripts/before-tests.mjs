@@ -1,0 +1,4 @@
+import { installSystemPackages } from "./set-up.mjs";
+
+await installSystemPackages();
+await import("./build.mjs");

@@ -1,0 +1,61 @@
+import { EXIT, type ExitCode } from "../../base/pawl-error.ts";
+import { counted, oneLine } from "../../base/text.ts";
+import { evolve } from "../../flow/evolve.ts";
+import { narrate } from "../../flow/narrate.ts";
+import { initialState } from "../../flow/state.ts";
+import { verifyLedger } from "../../ledger/verify.ts";
+import { allRuns, runIdOf, runsAt } from "../../runs/find.ts";
+import { reportOn } from "../../runs/status.ts";
+import { type CommonOptions, placeOf, runNamed, spellerFor } from "../context.ts";
+import { paint, show } from "../output.ts";
+import { renderStatus } from "../render/status.ts";
+
+export function status(name: string | undefined, options: CommonOptions): ExitCode {
+  const journal = runNamed(options, name);
+  show(options, reportOn(journal), (report) => renderStatus(report, spellerFor(options, journal)));
+  return EXIT.done;
+}
+
+export function list(options: CommonOptions & { all?: boolean }): ExitCode {
+  const place = placeOf(options);
+  show(options, options.all ? allRuns(place.home) : runsAt(place), (runs) => {
+    const width = runs.reduce((most, { run }) => Math.max(most, run.length), 0);
+    const rows = runs.map(({ run, status, task, workspace }) => {
+      const where = options.all ? paint("dim", `  ${oneLine(workspace)}`) : "";
+      return `${run.padEnd(width)}  ${status.replace("_", " ").padEnd(16)}  ${oneLine(task, 60)}${where}`;
+    });
+    return rows.length > 0
+      ? rows
+      : [`No runs ${options.all ? "yet" : "in this folder"}. Start one with \`pawl run "<task>"\`.`];
+  });
+  return EXIT.done;
+}
+
+export function log(name: string | undefined, options: CommonOptions): ExitCode {
+  const journal = runNamed(options, name);
+  let before = initialState(journal.state.started);
+  const events = journal.events().map((event, index) => {
+    const { text } = narrate(before, event);
+    before = evolve(before, event);
+    return { seq: index + 1, ...event, text };
+  });
+  show(options, { run: journal.id, events }, (shown) =>
+    shown.events.map(
+      ({ seq, at, text }) => `${paint("dim", `${String(seq).padStart(3)}  ${at.replace(/\.\d+/, "")}`)}  ${text}`,
+    ),
+  );
+  return EXIT.done;
+}
+
+export function verify(name: string | undefined, options: CommonOptions): ExitCode {
+  const place = placeOf(options);
+  const verdict = verifyLedger(place.home.existingLedger(), name && runIdOf(place, name));
+  show(options, verdict, ({ intact, runs, events, key, problems }) =>
+    intact
+      ? [
+          `${paint("green", "Intact:")} ${counted(events, "event")} of ${counted(runs, "run")}, signed by the key ${key}.`,
+        ]
+      : [paint("red", "The ledger was altered."), problems.map((problem) => `  ${oneLine(problem)}`)],
+  );
+  return verdict.intact ? EXIT.done : EXIT.failed;
+}

@@ -1,0 +1,135 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Digest } from "../base/digest.ts";
+import { oneLine, textOf } from "../base/text.ts";
+import type { RunEvent, Stamped, Started } from "../flow/events.ts";
+import { evolve, fold } from "../flow/evolve.ts";
+import { openDecision } from "../flow/next.ts";
+import { type RunStatus, statusOf } from "../flow/progress.ts";
+import { initialState, type RunState } from "../flow/state.ts";
+import { BEGINNING, type EventRow, type Position } from "../ledger/chain.ts";
+import type { Home } from "./home.ts";
+
+const POLL_MS = 150;
+
+/** What a listing shows of a run. */
+export interface RunSummary {
+  task: string;
+  profile: string;
+  status: RunStatus;
+  jobs: number;
+  stops: number;
+  decision?: string;
+  updatedAt: string;
+}
+
+export type Listener = (event: Stamped, before: RunState) => void;
+
+/** One run's events and the state that they add up to. Other processes may append too, so it reads before it writes. */
+export class Journal {
+  readonly home: Home;
+  readonly id: string;
+  readonly workspace: string;
+  #state: RunState;
+  #position: Position;
+  #listeners = new Set<Listener>();
+
+  constructor(home: Home, run: { id: string; workspace: string }) {
+    this.home = home;
+    this.id = run.id;
+    this.workspace = run.workspace;
+    const { rows, position } = home.ledger.read(run.id);
+    this.#state = fold(rows.map(eventIn));
+    this.#position = position;
+  }
+
+  static begin(home: Home, workspace: string, started: Started, blobs: Uint8Array[]): Journal {
+    const run = { id: started.run, workspace };
+    const at = new Date().toISOString();
+    const summary = summaryOf(initialState({ ...started, at }));
+    home.ledger.transaction(() => home.ledger.append(run, BEGINNING, { at, body: started, blobs, summary }));
+    return new Journal(home, run);
+  }
+
+  get state(): RunState {
+    return this.#state;
+  }
+
+  events(): Stamped[] {
+    return this.home.ledger.read(this.id).rows.map(eventIn);
+  }
+
+  text(digest: Digest): string {
+    return textOf(this.home.ledger.blob(digest));
+  }
+
+  /** Hears of every event from now on, whichever process recorded it. Returns how to stop. */
+  listen(listener: Listener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Takes in what other processes recorded, and says whether there was any. */
+  refresh(): boolean {
+    const { rows, position } = this.home.ledger.read(this.id, this.#position);
+    this.#position = position;
+    for (const row of rows) this.#take(eventIn(row));
+    return rows.length > 0;
+  }
+
+  /** Resolves once the run has moved on from the present state, or the signal fires. */
+  async changed(signal?: AbortSignal): Promise<void> {
+    const { head } = this.#position;
+    while (!signal?.aborted && !this.refresh() && this.#position.head === head) {
+      await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  record(event: RunEvent, blobs: Uint8Array[] = []): void {
+    this.recordIf((state) => (state.ending ? undefined : event), blobs);
+  }
+
+  /** Decides on an event and appends it under one lock, so that no other process gets in between. */
+  recordIf(decide: (state: RunState) => RunEvent | undefined, blobs: Uint8Array[] = []): boolean {
+    const { ledger } = this.home;
+    const appended = ledger.transaction(() => {
+      this.refresh();
+      const body = decide(this.#state);
+      if (!body) return undefined;
+      const event = { ...body, at: new Date().toISOString() };
+      const state = evolve(this.#state, event);
+      const entry = { at: event.at, body, blobs, summary: summaryOf(state) };
+      return {
+        event,
+        state,
+        position: ledger.append({ id: this.id, workspace: this.workspace }, this.#position, entry),
+      };
+    });
+    if (!appended) return false;
+    this.#position = appended.position;
+    this.#take(appended.event, appended.state);
+    return true;
+  }
+
+  #take(event: Stamped, after = evolve(this.#state, event)): void {
+    const before = this.#state;
+    this.#state = after;
+    for (const listener of this.#listeners) listener(event, before);
+  }
+}
+
+function eventIn({ body, at }: EventRow): Stamped {
+  return { ...JSON.parse(body), at };
+}
+
+function summaryOf(state: RunState): RunSummary {
+  const { started, counts, updatedAt } = state;
+  return {
+    task: oneLine(started.task.slice(0, 400), 200),
+    profile: started.plan.profile,
+    status: statusOf(state),
+    jobs: counts.jobs,
+    stops: counts.stops,
+    decision: openDecision(state)?.id,
+    updatedAt,
+  };
+}
