@@ -14,6 +14,12 @@ export interface Conversation {
   costUsd: number | null;
 }
 
+/** With neither, the engine keeps its own default. */
+export interface ModelWish {
+  asked: string | undefined;
+  usual: string[];
+}
+
 const choices = z.array(z.object({ value: z.string() }));
 const modelOptionSchema = z.object({
   id: z.string(),
@@ -55,19 +61,25 @@ export async function greet(agent: AgentProcess): Promise<Greeting> {
   return { name: reply.agentInfo?.name, closesSessions: Boolean(reply.agentCapabilities?.sessionCapabilities?.close) };
 }
 
-export async function openConversation(agent: AgentProcess, cwd: string, model?: string): Promise<Conversation> {
+export async function openConversation(agent: AgentProcess, cwd: string, wish: ModelWish): Promise<Conversation> {
   const session = sessionSchema.safeParse(
     await agent.call((acp) => acp.request("session/new", { cwd, mcpServers: [] })),
   );
   if (!session.success) throw new Error("its answer to session/new names no session");
-  if (model) await chooseModel(agent, session.data, model);
+  await chooseModel(agent, session.data, wish);
   return { id: session.data.sessionId, costUsd: 0 };
 }
 
-async function chooseModel(agent: AgentProcess, session: z.infer<typeof sessionSchema>, model: string): Promise<void> {
+async function chooseModel(
+  agent: AgentProcess,
+  session: z.infer<typeof sessionSchema>,
+  wish: ModelWish,
+): Promise<void> {
   const { sessionId, configOptions, models } = session;
   const option = configOptions.find((entry) => entry?.category === "model" || entry?.id === "model");
   const offered = option?.options.map(({ value }) => value) ?? models?.availableModels.map(({ modelId }) => modelId);
+  const model = wish.asked ?? wish.usual.find((id) => offered?.includes(id));
+  if (!model) return;
   if (!offered?.length) {
     throw badInput("unknown-model", "The engine offers no choice of model.", "Leave out --model.");
   }

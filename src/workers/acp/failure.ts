@@ -21,15 +21,13 @@ const STOP_REASONS = new Map([
 ]);
 
 /** Engines pass on a provider's words and little else, so those are all there is to go by. The first match counts. */
-const CURES: [RegExp, (engine: Engine) => string][] = [
+const CURES: [RegExp, (engine: Engine, match: RegExpExecArray) => string][] = [
+  [/sandbox does not let this process reach (\S+)/, (_, match) => `To allow it, add --allow-host ${match[1]}`],
   [
-    /allowlist|blocked by|\bproxy\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(cannot|unable to) connect|^forbidden\b/i,
+    /\bproxy\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(cannot|unable to) connect|^forbidden\b/i,
     () => "If the sandbox refused a host that it needs, allow it with --allow-host HOST.",
   ],
-  [
-    /\b401\b|unauthori[sz]ed|authenticat|api.?key|not logged in|token (refresh|expired)/i,
-    (engine) => `Its login is missing or no longer valid. ${engine.logIn}`,
-  ],
+  [/\b401\b|unauthori[sz]ed|authenticat|api.?key|not logged in|token (refresh|expired)/i, loginCure],
   [/\b402\b|quota|credit|billing/i, () => "Check the balance of your account with the provider."],
   [/\b429\b|rate.?limit|overloaded/i, () => "The provider is limiting requests. Wait a little before you go on."],
 ];
@@ -45,8 +43,20 @@ export function errorFailure(engine: Engine, error: unknown): Failure {
   if (error instanceof PawlError) return { cause: "engine-error", message: printable(`${error.message} ${error.fix}`) };
   const detail = detailOf(error);
   const needsLogin = error instanceof RequestError && error.code === AUTH_REQUIRED;
-  const cure = CURES.find(([pattern]) => pattern.test(detail) || (needsLogin && pattern.test("401")))?.[1](engine);
+  const cure = needsLogin ? loginCure(engine) : cureFor(engine, detail);
   return { cause: "engine-error", message: printable(`${engine.title} failed: ${detail}${cure ? `\n${cure}` : ""}`) };
+}
+
+function cureFor(engine: Engine, detail: string): string | undefined {
+  for (const [pattern, cure] of CURES) {
+    const match = pattern.exec(detail);
+    if (match) return cure(engine, match);
+  }
+  return undefined;
+}
+
+function loginCure(engine: Engine): string {
+  return `Its login is missing or no longer valid. ${engine.logIn}`;
 }
 
 function detailOf(error: unknown): string {

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
+import { promisify } from "node:util";
 import { digestOfValue } from "../../base/digest.ts";
 import { JOB_DIR } from "../../base/layout.ts";
 import type { ConfinedProcess, Sandbox } from "../../sandbox/sandbox.ts";
@@ -32,7 +34,7 @@ export async function launch(engine: Engine, seat: Seat, options: AcpOptions): P
   const argv = [programOf(engine), ...engine.command.slice(1)];
   const access = await engine.access(options.engine.model);
   const folder = join(homesIn(options.scratchDir), seatKey(seat));
-  await rm(folder, { recursive: true, force: true });
+  await remove(folder);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const home = await realpath(folder);
   const furnishing = await access.furnish(home, seat.directory);
@@ -48,7 +50,17 @@ export async function launch(engine: Engine, seat: Seat, options: AcpOptions): P
 
 /** Takes the copies of the login with it, also those left by a driver that was killed. */
 export async function removeHomes(scratchDir: string): Promise<void> {
-  await rm(homesIn(scratchDir), { recursive: true, force: true });
+  await remove(homesIn(scratchDir));
+}
+
+async function remove(folder: string): Promise<void> {
+  try {
+    await rm(folder, { recursive: true, force: true });
+  } catch {
+    // Tools such as Go leave read-only folders in HOME.
+    await promisify(execFile)("chmod", ["-R", "u+rwX", folder]);
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
 /** The sandbox opens a command's programs. This is for the other files that the user named, such as its settings. */

@@ -4,7 +4,7 @@ import type { Engine } from "../engines/engine.ts";
 import { ENGINES } from "../engines/engines.ts";
 import type { Turn, TurnOutcome } from "../worker.ts";
 import { AgentProcess } from "./agent-process.ts";
-import { type Conversation, type Greeting, greet, openConversation } from "./conversation.ts";
+import { type Conversation, type Greeting, greet, type ModelWish, openConversation } from "./conversation.ts";
 import { errorFailure, stopFailure } from "./failure.ts";
 import type { Launched } from "./launch.ts";
 import { printable, TurnObserver } from "./turn-observer.ts";
@@ -18,18 +18,18 @@ export class SeatedAgent {
   /** Rejects if the agent could not be greeted. */
   readonly ready: Promise<Greeting>;
   readonly #engine: Engine;
-  readonly #model: string | undefined;
+  readonly #model: ModelWish;
   #conversation: Conversation | undefined;
   #prompting: Promise<unknown> | undefined;
 
   constructor(engine: Engine, launched: Launched, checkout: string, model: string | undefined) {
     this.#engine = engine;
-    this.#model = model;
+    this.#model = { asked: model, usual: launched.usualModels ?? [] };
     this.launched = launched;
     this.process = new AgentProcess(launched.child);
     this.ready = greet(this.process).then(async (greeting) => {
       if (engine.readsProjectAt === "prompt")
-        this.#conversation = await openConversation(this.process, checkout, model);
+        this.#conversation = await openConversation(this.process, checkout, this.#model);
       return greeting;
     });
     // The first turn reports it.

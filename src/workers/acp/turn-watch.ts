@@ -1,6 +1,9 @@
 import type { Turn } from "../worker.ts";
 import type { Failure } from "./failure.ts";
 
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export const ABORTED: Failure = { cause: "aborted", message: "The job was cancelled." };
 
 export interface TurnWatch {
@@ -16,7 +19,7 @@ export function watchTurn({ idleMs, signal }: Turn, title: string): TurnWatch {
     interrupt = resolve;
   });
   const hung: Failure = { cause: "hung", message: `${title} was silent for ${idleMs / 1000} s, so Pawl stopped it.` };
-  const silence = setTimeout(() => interrupt(hung), idleMs);
+  const silence = setTimeout(() => interrupt(hung), Math.min(idleMs, LONGEST_TIMER_MS));
   const onAbort = (): void => interrupt(ABORTED);
   signal.addEventListener("abort", onAbort);
   return {

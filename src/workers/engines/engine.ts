@@ -40,6 +40,8 @@ export interface Access {
 
 export interface Furnishing {
   env: Record<string, string>;
+  /** The user's own recent picks. Without `--model`, the first that the engine offers is used. */
+  usualModels?: string[];
   /** Saves tokens that the engine has refreshed. Safe while it runs. */
   saveLogin?(): void;
   /** Brings in tokens that were refreshed elsewhere. Only while the engine is paused. */

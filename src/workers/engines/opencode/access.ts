@@ -37,15 +37,21 @@ const SETTINGS = {
   permission: { edit: "ask", bash: "ask", task: "deny", question: "deny", skill: "deny" },
 };
 
-const recentSchema = z.object({ recent: z.array(z.object({ providerID: z.string() })) });
+const recentSchema = z.object({ recent: z.array(z.object({ providerID: z.string(), modelID: z.string() })) });
 
 export async function openCodeAccess(model: string | undefined): Promise<Access> {
   const user = placesIn(homedir(), process.env);
   const config = readModelConfig(user.config);
   const login = readLogin(user.login) ?? {};
   const recent = recentSchema.safeParse(parse(await readFile(user.recentModels, "utf8").catch(() => ""))).data?.recent;
-  const models = [model ?? config.model ?? recent?.[0]?.providerID];
-  const providers = providersInUse({ config, login, catalog: readCatalog(user.catalog), models });
+  // Over ACP, OpenCode would not go back to the model last picked in it.
+  const usualModels = config.model ? [] : (recent ?? []).map((entry) => `${entry.providerID}/${entry.modelID}`);
+  const providers = providersInUse({
+    config,
+    login,
+    catalog: readCatalog(user.catalog),
+    model: model ?? usualModels[0],
+  });
   const ids = providers.map((provider) => provider.id);
 
   async function furnish(home: string, checkout: string): Promise<Furnishing> {
@@ -62,12 +68,13 @@ export async function openCodeAccess(model: string | undefined): Promise<Access>
       // Switching off the project's config also switches off its instructions.
       instructions: [join(checkout, "AGENTS.md"), join(checkout, "CLAUDE.md")],
     });
-    for (const file of ["catalog", "recentModels", "ripgrep"] as const) {
+    for (const file of ["catalog", "ripgrep"] as const) {
       if (existsSync(user[file])) await cp(user[file], own[file], { dereference: true });
     }
     const copy = new LoginCopy(user.login, own.login, ids);
     return {
       env: Object.assign({}, ...providers.map((provider) => provider.env), SWITCHES),
+      usualModels,
       saveLogin: () => copy.save(),
       renewLogin: () => copy.renew(),
     };
@@ -78,6 +85,10 @@ export async function openCodeAccess(model: string | undefined): Promise<Access>
 }
 
 async function writeConfig(folder: string, config: object): Promise<void> {
+  // OpenCode has a second plugin loader that heeds neither switch (https://github.com/anomalyco/opencode/issues/49836).
+  // It imports one module at a time, in the background and from this folder first, so one that never ends stops it.
+  await mkdir(join(folder, "plugins"), { recursive: true });
+  await writeFile(join(folder, "plugins/hold.js"), "await new Promise(() => {});\nexport {};\n");
   // At every start OpenCode downloads its plugin library into this folder, unless it seems to be there.
   await mkdir(join(folder, "node_modules"), { recursive: true });
   const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } };

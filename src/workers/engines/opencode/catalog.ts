@@ -50,6 +50,8 @@ export function readCatalog(file: string): Map<string, CatalogEntry> {
   // The file is megabytes of models. Walking it, one byte a character, keeps them out of the driver's memory.
   visit(readFileSync(file, "latin1"), {
     onObjectBegin: (_offset, _length, _line, _column, path) => path().length < 2,
+    // Without this handler the parser would skip everything after the first object that is declined.
+    onObjectEnd: () => {},
     onLiteralValue: (value: unknown, _offset, _length, _line, _column, path) => {
       const [id, field] = path();
       if (typeof id !== "string" || typeof value !== "string") return;

@@ -13,18 +13,18 @@ export interface ProviderSources {
   config: ModelConfig;
   login: Login;
   catalog: Map<string, CatalogEntry>;
-  /** As `provider/model`: the one asked for, and those picked lately in OpenCode. */
-  models: (string | undefined)[];
+  /** As `provider/model`: the one asked for, or else the one last picked in OpenCode. */
+  model: string | undefined;
 }
 
 /** The providers that the user is logged in to, has configured or has a key for. */
 export function providersInUse(sources: ProviderSources): Provider[] {
-  const { config, login, catalog, models } = sources;
+  const { config, login, catalog, model } = sources;
   const named = new Set([
     ...Object.keys(login),
     ...Object.keys(config.provider ?? {}),
     ...(config.enabled_providers ?? []),
-    ...[...models, config.model, config.small_model].flatMap((model) => model?.split("/", 1) ?? []),
+    ...[model, config.model, config.small_model].flatMap((id) => id?.split("/", 1) ?? []),
   ]);
   // GITHUB_TOKEN, HF_TOKEN or AWS keys open much more than a model, so being set is not enough for them.
   const keyed = [...catalog]
