@@ -8,7 +8,7 @@ import { type Difference, differences, type Tree } from "./objects.ts";
 import { isSourcePath, type RawPath, shownPath } from "./raw-path.ts";
 import { isSecret } from "./secrets.ts";
 import type { SourceStore } from "./store.ts";
-import { walk } from "./walk.ts";
+import { entriesOf } from "./walk.ts";
 import { checkWritable, deleteWorkingFile, occupantOf, writeWorkingFile } from "./working-files.ts";
 
 export interface Applied {
@@ -98,16 +98,9 @@ function workingVersion(
 }
 
 function holdsOnly(root: string, folder: RawPath, files: Set<RawPath>): boolean {
-  let only = true;
-  walk(
-    { root, kind: "workspace" },
-    ({ path, kind }) => {
-      only &&= kind === "folder" || files.has(path);
-      return only;
-    },
-    folder,
+  return entriesOf({ root, kind: "workspace" }, folder).every(({ path, kind }) =>
+    kind === "folder" ? holdsOnly(root, path, files) : files.has(path),
   );
-  return only;
 }
 
 function fingerprint(path: RawPath, { mode, content }: NonNullable<Version>): string {

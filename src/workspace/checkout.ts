@@ -9,14 +9,15 @@ import { findSource } from "./find-source.ts";
 import type { Git } from "./git.ts";
 import { copyIndex } from "./git-dir.ts";
 import { JOB_LIMITS } from "./limits.ts";
+import type { Listing } from "./listing.ts";
 import type { Tree } from "./objects.ts";
-import { onDisk, type RawPath, rawPath, shownPath } from "./raw-path.ts";
+import { onDisk, rawPath, shownPath } from "./raw-path.ts";
 import { restore } from "./restore.ts";
 import { isSecret } from "./secrets.ts";
 import { claimSpare } from "./spares.ts";
 import type { StorePaths } from "./store-paths.ts";
 import { writeThrowawayGit } from "./throwaway-git.ts";
-import { entriesOf, type Listing, type Place, unlockFolder } from "./walk.ts";
+import { entriesOf, type Place, unlockFolder } from "./walk.ts";
 
 export interface CheckoutSource {
   readonly paths: StorePaths;
@@ -72,19 +73,18 @@ export class Checkout {
     const base = this.#base();
     const tracked = await this.#source.listing(base);
     const found = await findSource({ git, place: this.#place, tracked, excludes: paths.excludes, limits: JOB_LIMITS });
-    const deleted = missingFrom(found.tracked, tracked.files);
     return withScratch(paths.scratch, async (scratch) => {
       const index = join(scratch, "index");
       copyIndex(this.#state.index, index);
       const indexed = git.withWorkTree(this.directory).withIndex(index);
       // First, so that git never looks at what has taken a deleted file's place.
-      await removeFromIndex(indexed, deleted);
+      await removeFromIndex(indexed, found.missing);
       const written = [...(await touchedFiles(indexed)), ...found.untracked].sort();
       inspectFiles(this.#place, written, JOB_LIMITS);
       const secrets = new Set(written.filter((path) => isSecret(this.directory, path, true)));
       this.withheld = [...secrets].map(shownPath);
       const source = written.filter((path) => !secrets.has(path));
-      if (deleted.length === 0 && source.length === 0) return base;
+      if (found.missing.length === 0 && source.length === 0) return base;
       await addToIndex(indexed, source);
       return indexed.line(["write-tree"]);
     });
@@ -133,10 +133,4 @@ function makeFolder(path: string): boolean {
   rmSync(path, { force: true });
   mkdirSync(path, { recursive: true });
   return true;
-}
-
-function missingFrom(present: RawPath[], expected: Set<RawPath>): RawPath[] {
-  if (present.length === expected.size) return [];
-  const seen = new Set(present);
-  return [...expected].filter((path) => !seen.has(path));
 }

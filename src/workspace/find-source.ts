@@ -2,8 +2,9 @@ import { rmSync } from "node:fs";
 import { JOB_DIR, OPEN_DIR, RECORDS_DIR } from "../base/layout.ts";
 import { type Git, GitError, joinRecords, splitRecords } from "./git.ts";
 import { checkCount, checkPathLength, type Limits } from "./limits.ts";
+import { compareWithListing, type Listing } from "./listing.ts";
 import { nameOf, onDisk, type RawPath } from "./raw-path.ts";
-import { type Entry, entriesOf, isListed, type Listing, type Place, walk } from "./walk.ts";
+import { type Entry, entriesOf, type Place } from "./walk.ts";
 
 /** The name under which `apply` writes a file before renaming it into place. */
 export const APPLY_DRAFT = ".pawl-apply-draft";
@@ -23,7 +24,8 @@ interface Search {
 }
 
 export interface Found {
-  tracked: RawPath[];
+  /** Tracked files that are not there. */
+  missing: RawPath[];
   untracked: RawPath[];
   /** Repositories inside a workspace, which were not entered. A checkout's are plain folders. */
   repositories: RawPath[];
@@ -31,21 +33,26 @@ export interface Found {
 
 /** Git's own walk is no use here: it stops at a nested `.git`, and reads it. */
 export async function findSource(search: Search): Promise<Found> {
-  const found: Found = { tracked: [], untracked: [], repositories: [] };
+  const found: Found = { missing: [], untracked: [], repositories: [] };
   let pending: Entry[] = [];
-  walk(search.place, (entry) => {
-    if (PAWL_FOLDERS.has(entry.path)) return false;
-    const listed = isListed(search.tracked, entry);
-    if (listed && entry.kind === "file") found.tracked.push(entry.path);
-    if (!listed && admit(search, entry)) pending.push(entry);
-    return listed;
+  const submodules = new Set<RawPath>();
+  compareWithListing(search.place, search.tracked, {
+    visit(entry, listed): boolean {
+      if (PAWL_FOLDERS.has(entry.path)) return false;
+      if (listed === entry.kind) return true;
+      // An index lists a submodule as it does a file.
+      if (listed === "file") submodules.add(entry.path);
+      if (admit(search, entry)) pending.push(entry);
+      return false;
+    },
+    missing: (file) => found.missing.push(file),
   });
   while (pending.length > 0) {
     const { leaves, repositories } = openFolders(search, pending);
     const ignored = await findIgnored(search, [...leaves.map((entry) => entry.path), ...repositories]);
     const kept = leaves.filter((entry) => !ignored.has(entry.path));
     for (const entry of kept) if (entry.kind === "file") found.untracked.push(entry.path);
-    found.repositories.push(...repositories.filter((path) => !ignored.has(path) || search.tracked.files.has(path)));
+    found.repositories.push(...repositories.filter((path) => !ignored.has(path) || submodules.has(path)));
     checkCount(search.limits, found.untracked.length);
     pending = kept.filter((entry) => entry.kind === "folder");
   }

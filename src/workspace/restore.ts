@@ -2,9 +2,10 @@ import { rmSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lstatOrNull, removeTree } from "./disk.ts";
 import { type Git, GitError } from "./git.ts";
+import { compareWithListing, type Listing } from "./listing.ts";
 import type { Tree } from "./objects.ts";
 import { ancestorsOf, isWithin, onDisk, type RawPath } from "./raw-path.ts";
-import { type Entry, isListed, type Listing, walk } from "./walk.ts";
+import type { Entry } from "./walk.ts";
 
 /** From here on, reading every file again at the next few steps costs more than waiting out the second. */
 const FILES_WORTH_A_WAIT = 3000;
@@ -36,20 +37,20 @@ export async function restore(git: Git, at: { directory: string; index: string }
     rmSync(at.index, { force: true });
     return write();
   });
-  if (fresh && target.listing.files.size >= FILES_WORTH_A_WAIT) await outliveSecond(at.index);
+  if (fresh && target.listing.fileCount >= FILES_WORTH_A_WAIT) await outliveSecond(at.index);
 }
 
 /** Runs before git does, which leaves git only plain files and folders to look at. */
 function removeStrays(root: string, { listing, keep }: Target): void {
   const aboveKept = new Set(keep.flatMap(ancestorsOf));
-  walk({ root, kind: "checkout" }, (entry) => {
-    if (isListed(listing, entry)) return true;
-    if (!listing.files.has(entry.path) && !listing.folders.has(entry.path)) {
-      if (entry.kind === "folder" && aboveKept.has(entry.path)) return true;
-      if (isKept(root, entry, keep)) return false;
-    }
-    removeTree(onDisk(root, entry.path), root);
-    return false;
+  compareWithListing({ root, kind: "checkout" }, listing, {
+    visit(entry, listed): boolean {
+      if (listed === entry.kind) return true;
+      if (listed === undefined && isKept(root, entry, keep)) return false;
+      if (listed === undefined && entry.kind === "folder" && aboveKept.has(entry.path)) return true;
+      removeTree(onDisk(root, entry.path), root);
+      return false;
+    },
   });
 }
 

@@ -3,17 +3,17 @@ import { join } from "node:path";
 import { addToIndex, inspectFiles, removeFromIndex, touchedFiles } from "./check-in.ts";
 import { withScratch, writeWhole } from "./disk.ts";
 import { findSource } from "./find-source.ts";
-import { type Git, GitError } from "./git.ts";
+import { type Git, GitError, joinRecords } from "./git.ts";
 import { copyIndex } from "./git-dir.ts";
 import { storeGit } from "./git-settings.ts";
 import { outerIgnoreRules } from "./ignore-rules.ts";
 import { SNAPSHOT_LIMITS } from "./limits.ts";
+import { Listing } from "./listing.ts";
 import type { Tree } from "./objects.ts";
 import { childOf, type RawPath, shownPath } from "./raw-path.ts";
 import { findRepository, type Head, type Repository, readHead, readTracked } from "./repository.ts";
 import { isSecret } from "./secrets.ts";
 import type { StorePaths } from "./store-paths.ts";
-import { listingOf } from "./walk.ts";
 
 /** The workspace at one moment. Plain JSON. */
 export interface Snapshot {
@@ -28,14 +28,14 @@ export interface Snapshot {
 
 interface Inventory {
   files: Set<RawPath>;
-  withheld: RawPath[];
+  withheld: Set<RawPath>;
   nested: Set<RawPath>;
 }
 
 export function takeSnapshot(paths: StorePaths): Promise<Snapshot> {
   return withScratch(paths.scratch, async (scratch) => {
     const repository = await findRepository(paths.workspace);
-    const inventory: Inventory = { files: new Set(), withheld: [], nested: new Set() };
+    const inventory: Inventory = { files: new Set(), withheld: new Set(), nested: new Set() };
     const [head, rules] = await Promise.all([
       repository && readHead(repository),
       survey({ paths, scratch, inventory }, "", repository),
@@ -61,16 +61,17 @@ async function survey(
   const found = await findSource({
     git: storeGit(paths.projectStore),
     place: { root, kind: "workspace" },
-    tracked: listingOf(index?.paths ?? []),
+    tracked: new Listing(joinRecords(index?.paths ?? [])),
     excludes,
     limits: SNAPSHOT_LIMITS,
   });
   const take = (file: RawPath, checkedIn: boolean): void => {
     const path = childOf(folder, file);
-    if (isSecret(paths.workspace, path, checkedIn)) inventory.withheld.push(path);
+    if (isSecret(paths.workspace, path, checkedIn)) inventory.withheld.add(path);
     else inventory.files.add(path);
   };
-  for (const file of found.tracked) take(file, true);
+  const missing = new Set(found.missing);
+  for (const file of index?.paths ?? []) if (!missing.has(file)) take(file, true);
   for (const file of found.untracked) take(file, false);
   for (const submodule of index?.submodules ?? []) inventory.nested.add(childOf(folder, submodule));
   for (const inner of found.repositories) {

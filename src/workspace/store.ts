@@ -8,11 +8,11 @@ import { readOrNull, withScratch, writeWhole } from "./disk.ts";
 import type { Git } from "./git.ts";
 import { ensureStore, RUN_REF } from "./git-dir.ts";
 import { storeGit } from "./git-settings.ts";
+import { Listing } from "./listing.ts";
 import { type Change, countChanges, DIFF_TREE, listTree, readBlobs, type Tree } from "./objects.ts";
 import { isSourcePath, rawPath } from "./raw-path.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { type Places, type StorePaths, storePaths } from "./store-paths.ts";
-import { type Listing, listingOf } from "./walk.ts";
 
 export type { Change, Snapshot, Tree };
 
@@ -117,7 +117,7 @@ export class SourceStore implements CheckoutSource {
   async listing(tree: Tree): Promise<Listing> {
     if (this.#lastListing?.tree === tree) return this.#lastListing.listing;
     this.#lastListing = null;
-    const listing = listingOf(await this.git.records(["ls-tree", "-r", "-z", "--name-only", tree]));
+    const listing = new Listing(await this.git.run(["ls-tree", "-r", "-z", "--name-only", tree]));
     this.#lastListing = { tree, listing };
     return listing;
   }

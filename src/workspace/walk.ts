@@ -1,6 +1,6 @@
 import { chmodSync, type Dirent, lstatSync, readdirSync } from "node:fs";
 import { hasCode } from "./disk.ts";
-import { childOf, onDisk, parentOf, type RawPath } from "./raw-path.ts";
+import { childOf, onDisk, type RawPath } from "./raw-path.ts";
 
 export interface Entry {
   path: RawPath;
@@ -8,26 +8,10 @@ export interface Entry {
   kind: "file" | "folder" | "special";
 }
 
-/** The paths of a tree or an index. */
-export interface Listing {
-  files: Set<RawPath>;
-  folders: Set<RawPath>;
-}
-
 /** Pawl may mend a checkout. It only looks at a workspace. */
 export interface Place {
   root: string;
   kind: "checkout" | "workspace";
-}
-
-export function listingOf(files: RawPath[]): Listing {
-  const folders = new Set<RawPath>();
-  for (const file of files) {
-    for (let folder = parentOf(file); folder !== "" && !folders.has(folder); folder = parentOf(folder)) {
-      folders.add(folder);
-    }
-  }
-  return { files: new Set(files), folders };
 }
 
 export function unlockFolder(path: string | Buffer): void {
@@ -47,17 +31,6 @@ export function entriesOf(place: Place, folder: RawPath): Entry[] {
     if (place.kind === "workspace" && folder !== "" && hasCode(error, "EACCES", "ENOENT", "ENOTDIR")) return [];
     throw error;
   }
-}
-
-/** Visits every entry, and goes into the folders for which `visit` returns true. */
-export function walk(place: Place, visit: (entry: Entry) => boolean, start: RawPath = ""): void {
-  for (const entry of entriesOf(place, start)) {
-    if (visit(entry) && entry.kind === "folder") walk(place, visit, entry.path);
-  }
-}
-
-export function isListed(listing: Listing, { path, kind }: Entry): boolean {
-  return kind === "file" ? listing.files.has(path) : kind === "folder" && listing.folders.has(path);
 }
 
 function kindOf(entry: Dirent): Entry["kind"] {
