@@ -6,8 +6,8 @@ export interface FenceRequest {
   /** With the whole environment, not only the caller's part. */
   confinement: Confinement;
   view: View;
-  /** A short path at which the fence may make a socket for this process. */
-  socketPath: string;
+  /** A short path of this process's own, in a folder that none of them can write. The fence may add to its name. */
+  stem: string;
 }
 
 export interface Fenced {

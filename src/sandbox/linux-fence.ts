@@ -1,4 +1,5 @@
-import { dirname } from "node:path";
+import { statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { type Fenced, type FenceRequest, loopbackPorts } from "./fence.ts";
 import { findProgram, isWithinAny } from "./paths.ts";
 import { startProxy } from "./proxy.ts";
@@ -11,8 +12,13 @@ const RELAY_PORT = 3128;
  * Uses the library's bubblewrap layer and not its manager, which is static, takes over signals,
  * shares a temp folder between sandboxes and leaves a bridge running when its process is killed.
  */
-export async function linuxFence({ argv, confinement, view, socketPath }: FenceRequest): Promise<Fenced> {
+export async function linuxFence({ argv, confinement, view, stem }: FenceRequest): Promise<Fenced> {
   const library = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js");
+  // The library's own cover for a file fails to open, which stops programs that only look for settings there.
+  const empty = join(dirname(stem), "empty");
+  writeFileSync(empty, "");
+  const hiddenFiles = view.hidden.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+  const socketPath = `${stem}.sock`;
   const proxy = confinement.hosts.length > 0 ? await startProxy(confinement.hosts, socketPath) : null;
   const socat = findProgram("socat") ?? "socat";
   const script = [
@@ -31,6 +37,7 @@ export async function linuxFence({ argv, confinement, view, socketPath }: FenceR
         denyOnly: [...view.hidden, ...writableInReadable],
         allowWithinDeny: proxy ? [...view.readable, socketPath] : view.readable,
       },
+      maskedFileBinds: hiddenFiles.map((realPath) => ({ realPath, fakePath: empty })),
       // `allowByDefault` only turns off the library's own list of protected names, with its placeholders and its scan.
       writeConfig: { allowOnly: view.writable, denyWithinAllow: [], allowByDefault: true },
       // The view holds none of the host's sockets, and tools such as tsx cannot run without one of their own.

@@ -56,7 +56,7 @@ export class LocalSandbox implements Sandbox {
     const env = { ...this.#env, TMPDIR: temp, ...asked.env, [MARK_VARIABLE]: mark };
     const confinement = { ...asked, writable: [...asked.writable, temp], env };
     const fenced: Fenced = this.#fence
-      ? await this.#fence({ argv, confinement, view: this.#views.of(argv, confinement), socketPath: `${temp}.sock` })
+      ? await this.#fence({ argv, confinement, view: this.#views.of(argv, confinement), stem: temp })
       : { argv, release: () => {} };
     try {
       return await supervise(fenced, confinement, warden, temp);

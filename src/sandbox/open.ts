@@ -17,9 +17,9 @@ interface Platform {
 const PLATFORMS: Partial<Record<NodeJS.Platform, Platform>> = {
   linux: {
     fence: linuxFence,
-    programs: ["bwrap", "socat"],
+    programs: ["bwrap", "socat", "which"],
     install:
-      "Install them: `sudo apt install bubblewrap socat` (Debian, Ubuntu), `sudo dnf install bubblewrap socat` (Fedora) or `sudo pacman -S bubblewrap socat` (Arch).",
+      "Install them: `sudo apt install bubblewrap socat` (Debian, Ubuntu), `sudo dnf install bubblewrap socat which` (Fedora) or `sudo pacman -S bubblewrap socat which` (Arch).",
     whenRefused:
       "Bubblewrap needs user namespaces. On Ubuntu 23.10 and later, give bwrap an AppArmor profile that allows `userns`, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. A container must be started with leave to create them.",
   },

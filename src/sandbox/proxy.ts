@@ -23,11 +23,9 @@ export async function startProxy(hosts: string[], socketPath: string | null): Pr
     ]);
   const token = socketPath === null ? randomBytes(16).toString("hex") : undefined;
   const server = createHttpProxyServer({
-    filter(port, host, _socket, _command, explain) {
+    filter(port, host) {
       const name = parent.isValidHost(host) ? parent.canonicalizeHost(host) : undefined;
-      const allowed = name !== undefined && hosts.some((entry) => matchesDomainPatternWithPort(name, port, entry));
-      if (!allowed) explain?.(`Pawl's sandbox does not let this process reach ${host}:${port}`);
-      return allowed;
+      return name !== undefined && hosts.some((entry) => matchesDomainPatternWithPort(name, port, entry));
     },
     parentProxy: parent.resolveParentProxy(undefined),
     lookupFor: createResolvedAddressGuard({ allowedDomains: hosts }).lookupFor,

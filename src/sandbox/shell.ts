@@ -10,6 +10,8 @@ export function launchScript(argv: string[], cwd: string, env: Record<string, st
   return [
     // The library names a temp folder that all its sandboxes share, and exempts private networks from the proxy.
     `export ${quote(`TMPDIR=${env.TMPDIR}`)} NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1`,
+    // Yarn 2 and later pass over the usual proxy variables.
+    '[ -z "$HTTPS_PROXY" ] || export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTPS_PROXY"',
     `cd ${quote(cwd)} && exec ${quote(...program)}`,
   ].join("\n");
 }

@@ -1,0 +1,53 @@
+import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
+
+/** Passes only where a runner counted a passed test and nothing went wrong anywhere. */
+export function judge(commands: CommandOutcome[], limitMs: number): CheckResult {
+  const findings = commands.flatMap((outcome) => failureOf(outcome, limitMs) ?? []);
+  if (findings.length > 0) return { status: "fail", findings, commands };
+  if (commands.some(({ passed }) => passed !== null && passed > 0)) return { status: "pass", findings, commands };
+  const finding: CheckFinding =
+    commands.length === 0
+      ? {
+          problem: "The project has no tests to run: no package.json has a real `test` script.",
+          fix: 'Write tests, and give package.json a script that runs them, such as "test": "node --test".',
+        }
+      : {
+          problem: `No test was counted as passed by ${commands.map(nameOf).join(" or ")}.`,
+          fix: "Write at least one test that is not skipped, and run it with a test runner that prints its summary, such as `node --test`.",
+        };
+  return { status: "not_verified", findings: [finding], commands };
+}
+
+/** For an install, or one of the project's own install scripts, that did not succeed. */
+export function setupFinding(outcome: CommandOutcome, limitMs: number): CheckFinding {
+  return {
+    problem: `The project could not be installed: ${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`,
+    fix: "Mend what its output reports. A lockfile must match package.json, and only the registries in the user's own settings can be reached.",
+  };
+}
+
+function failureOf(outcome: CommandOutcome, limitMs: number): CheckFinding | null {
+  const { exitCode, failed } = outcome;
+  if (failed !== null && failed > 0 && exitCode !== null) {
+    return {
+      problem: `${nameOf(outcome)} reported ${failed} failed ${failed === 1 ? "test" : "tests"}.`,
+      fix: "Mend the code so that the tests pass. Change a test only if it is wrong.",
+    };
+  }
+  if (exitCode === 0) return null;
+  return {
+    problem: `${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`,
+    fix:
+      exitCode === null
+        ? "Make it end by itself: no watch mode, and close every server and timer that the tests start."
+        : "Mend what its output reports. It runs with no network and an empty HOME.",
+  };
+}
+
+function nameOf({ command, directory }: CommandOutcome): string {
+  return directory === "." ? `\`${command}\`` : `\`${command}\` in ${directory}`;
+}
+
+function endingOf({ exitCode }: CommandOutcome, limitMs: number): string {
+  return exitCode === null ? `did not finish in ${Math.ceil(limitMs / 1000)} s` : `exited with code ${exitCode}`;
+}
