@@ -17,6 +17,8 @@ const { metafile } = await build({
   splitting: true,
   format: "esm",
   platform: "node",
+  // The UMD build of jsonc-parser cannot be bundled.
+  mainFields: ["module", "main"],
   target: "node20.19",
   // The libraries among the dev dependencies are bundled: a few files load several times faster than hundreds.
   external: Object.keys(dependencies),

@@ -10,7 +10,7 @@ type JobEvent = Extract<RunEvent, { type: `job.${string}` | `${string}.delivered
 const TAKEN_IN: Record<Exclude<JobEvent["type"], "job.started">, Job["phase"][]> = {
   "job.returned": ["refused", "delivered"],
   "job.submitted": ["working"],
-  "job.interrupted": ["working", "submitted", "refused", "delivered"],
+  "job.interrupted": ["working", "submitted"],
   "job.failed": ["working", "submitted"],
   "job.refused": ["submitted"],
   "job.asked": ["submitted"],

@@ -73,6 +73,10 @@ async function vet(rig: Rig, part: Part, job: Job): Promise<Verdict> {
   if (maySource && source === rig.journal.state.started.source) {
     return refusal("nothing-written", "The agent reported success but did not write any code.");
   }
+  if (maySource && checkout.withheld.length > 0) {
+    const message = `Pawl keeps secret files out of a project's source, so ${someOf(checkout.withheld)} would be lost.`;
+    return refusal("secret-file", `${message} Make the code work without, or give an example such as .env.example.`);
+  }
   if (maySource) await store.commit(source, `${part.title} (${job.id})`);
   const blobs = written.flatMap(({ content }) => content ?? []);
   const documents = Object.fromEntries(written.map(({ path, content }) => [path, digestOf(content ?? "")]));

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { next, type Step } from "../flow/next.ts";
 import type { Job } from "../flow/state.ts";
 import { type Lease, takeLease } from "../ledger/lease.ts";
+import { JOB_FILE } from "../workers/job-file.ts";
 import { applyRun } from "./apply.ts";
 import { runChecks } from "./check.ts";
 import { tidyEnded } from "./clean.ts";
@@ -9,7 +11,7 @@ import { collectJob } from "./collect.ts";
 import { approveByPolicy, recordStop } from "./decide.ts";
 import { finish } from "./finish.ts";
 import type { Journal } from "./journal.ts";
-import { showDocuments, takeHandEdits } from "./open-folder.ts";
+import { openPath, showDocuments, takeHandEdits } from "./open-folder.ts";
 import { type DriveOptions, Rig } from "./rig.ts";
 import { repairJob, startJob } from "./turn.ts";
 
@@ -78,7 +80,7 @@ async function perform(rig: Rig, step: Step, lease: Lease, approve: string[]): P
   }
   if (step.do === "await" || step.do === "collect") {
     const { job } = step;
-    if (!existsSync((await rig.checkout(job.kind)).directory)) {
+    if (rig.isAttached && !existsSync(join(openPath(journal, job.kind), JOB_FILE))) {
       journal.record({ type: "job.interrupted", job: job.id, ms: 0, why: "checkout-gone" });
     } else if (step.do === "collect") await collectJob(rig, step.part, job);
     else if (rig.isAttached) return "wait";

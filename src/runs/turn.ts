@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { PawlError } from "../base/pawl-error.ts";
 import { sourceAt } from "../flow/digests.ts";
 import type { JobKind } from "../flow/events.ts";
@@ -34,7 +33,6 @@ export async function repairJob(rig: Rig, part: Part, job: Job): Promise<void> {
 /** What a refused job was allowed to write. Everything else is put back, since an agent has no sure way to undo. */
 async function salvage(rig: Rig, part: Part): Promise<Furnishing["carried"]> {
   const checkout = await rig.checkout("author");
-  if (!existsSync(checkout.directory)) return undefined;
   const documents = new Map<string, Buffer>();
   for (const { path } of part.outputs) {
     const content = await unlessFaulty(async () => readDocument(checkout.directory, path));
