@@ -11,6 +11,10 @@ export interface Confinement {
   readable: string[];
   /** Hosts it can reach, as `name`, `*.name` or `address:port`. */
   hosts: string[];
+  /** Says no to a host that `hosts` lets through. It is given `host:port`. */
+  forbids?(host: string): boolean;
+  /** Hears of each `host:port` that was refused. */
+  onRefused?(host: string): void;
   /** Added to a minimal environment. Nothing else of the user's reaches it. Must name a private HOME. */
   env: Record<string, string> & { HOME: string };
 }

@@ -1,4 +1,5 @@
 import type { Usage } from "../base/usage.ts";
+import type { Action, Verdict } from "../policy/action.ts";
 
 /** A checkout and what may be done in it. An engine process serves one seat only. */
 export interface Seat {
@@ -22,14 +23,39 @@ export interface Turn {
   signal: AbortSignal;
   /** A line on what the agent is doing. The text is the agent's and is not to be trusted. */
   onActivity(text: string): void;
+  /** Judges one tool call, which may touch several things. It may wait for a person, and the agent is not idle then. */
+  gate?(actions: Action[]): Promise<Verdict>;
+  meter?: Meter;
 }
 
-export type TurnFailure = "died" | "hung" | "engine-error" | "aborted";
+/** Where a turn's use of the model is counted. */
+export interface Meter {
+  /** Asked before the broker forwards a request. It counts the request durably, or refuses it as over a limit. */
+  admit(): boolean;
+  /** The tokens of one admitted request once it has ended, or null where the provider stated none. */
+  count(tokens: number | null): void;
+  /** The turn's usage so far, each time that the engine itself states it. */
+  observe(soFar: Usage): void;
+}
+
+export type TurnFailure =
+  | "died"
+  | "hung"
+  | "engine-error"
+  | "aborted"
+  /** The provider refused the login or the key. The message holds the cure. */
+  | "login"
+  /** The subscription or the account is spent. */
+  | "quota"
+  /** The provider said to slow down, and the engine gave up. */
+  | "rate-limit"
+  /** The meter refused a request. */
+  | "budget";
 
 export type TurnOutcome =
   /** The agent stopped talking. Whether it did the work is for the driver to find out. */
   | { ended: "finished"; usage: Usage; lastWords: string }
-  | { ended: "failed"; usage: Usage; cause: TurnFailure; message: string }
+  | { ended: "failed"; usage: Usage; cause: TurnFailure; message: string; retryAfterMs?: number }
   /** The work now lies with an agent that Pawl does not run, until it submits. */
   | { ended: "handed-over" };
 

@@ -1,3 +1,24 @@
+import type { SecretReference } from "../../base/secret-reference.ts";
+
+/** Both of OpenAI's APIs, chat and Responses, count as one. */
+export type ProviderApi = "openai" | "anthropic" | "gemini";
+
+/** `--auth broker`. What is left out is the engine's first API, and that API's own address and usual variable. */
+export interface BrokerChoice {
+  key?: SecretReference;
+  api?: ProviderApi;
+  /** With the version path where the API's clients expect one in their base URL, as in `https://host/v1`. */
+  url?: string;
+}
+
+/** What one engine process is given in place of the key. */
+export interface BrokerLink {
+  api: ProviderApi;
+  /** Scheme, address and port alone. The API's usual paths, such as `/v1/messages`, lie below it. */
+  url: string;
+  token: string;
+}
+
 /** What the user asked for on the command line. */
 export interface EngineChoice {
   /** A name in the table, or "command". */
@@ -5,6 +26,8 @@ export interface EngineChoice {
   /** `--engine-command`, already split. */
   command?: string[];
   model?: string;
+  /** Absent for `--auth native`. */
+  broker?: BrokerChoice;
   /** `--allow-host` */
   hosts: string[];
   /** The names given by `--allow-env`. */
