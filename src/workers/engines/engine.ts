@@ -1,4 +1,6 @@
+import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { SecretReference } from "../../base/secret-reference.ts";
+import type { Action } from "../../policy/action.ts";
 
 /** Both of OpenAI's APIs, chat and Responses, count as one. */
 export type ProviderApi = "openai" | "anthropic" | "gemini";
@@ -32,6 +34,8 @@ export interface EngineChoice {
   hosts: string[];
   /** The names given by `--allow-env`. */
   env: string[];
+  /** The folder in Pawl's home that holds the ACP adapters it has installed. */
+  adapters?: string;
 }
 
 /** A row of the engine table: all that Pawl knows about one coding agent. */
@@ -48,8 +52,18 @@ export interface Engine {
   tokensCover: "turn" | "last-request";
   /** When it reads the project's instructions. Only an engine that waits for the prompt may get a conversation early. */
   readsProjectAt: "session" | "prompt";
+  /** The APIs through which it can be brokered, the usual one first. */
+  apis: ProviderApi[];
+  /** For each new conversation: the `_meta` of `session/new`, and a mode to set once it is open. */
+  session?: { meta?: Record<string, unknown>; mode?: string };
   /** Finds the user's own login. It reads files and changes none. */
   access(model: string | undefined): Promise<Access>;
+  /** Sends it to the broker, with no login. The broker's own address is not among the hosts. */
+  brokered(link: BrokerLink, model: string | undefined): Access;
+  /** What a permission request asks for. Where this gives nothing, the usual reading of ACP holds. */
+  actionsOf?(toolCall: ToolCallUpdate): Action[] | undefined;
+  /** Whether its last words are a provider's error, which some engines report as a finished turn. */
+  providerErrorIn?(messageText: string): boolean;
 }
 
 /** How an engine gets to its model. */
@@ -63,10 +77,16 @@ export interface Access {
 
 export interface Furnishing {
   env: Record<string, string>;
+  /** Added to its command. */
+  args?: string[];
+  /** Places outside its HOME that it must read. */
+  readable?: string[];
+  /** The values in its login, to keep out of logs and output. */
+  secrets?: string[];
   /** The user's own recent picks. Without `--model`, the first that the engine offers is used. */
   usualModels?: string[];
-  /** Saves tokens that the engine has refreshed. Safe while it runs. */
-  saveLogin?(): void;
-  /** Brings in tokens that were refreshed elsewhere. Only while the engine is paused. */
-  renewLogin?(): void;
+  /** Saves tokens that the engine has refreshed. Safe while it runs. It may return a promise. */
+  saveLogin?(): unknown;
+  /** Brings in tokens that were refreshed elsewhere. Only while the engine is paused. It may return a promise. */
+  renewLogin?(): unknown;
 }

@@ -1,5 +1,6 @@
 import { badInput } from "../../base/pawl-error.ts";
 import { findProgram, isExecutable } from "../../sandbox/paths.ts";
+import { usualVariables, withoutLogin } from "./brokered.ts";
 import type { Engine, EngineChoice } from "./engine.ts";
 import { OPENCODE } from "./opencode/opencode.ts";
 
@@ -23,7 +24,7 @@ export async function findEngines(): Promise<string[]> {
 
 export async function describeEngine(choice: EngineChoice): Promise<EngineDescription> {
   const engine = engineFor(choice);
-  programOf(engine);
+  launchCommand(engine);
   const access = await engine.access(choice.model);
   const credentials = [access.credential ?? [], Object.keys(allowedVariables(choice))].flat();
   return {
@@ -42,6 +43,11 @@ export function engineFor(choice: EngineChoice): Engine {
     `Pawl knows no engine called "${choice.name}".`,
     `Use --engine ${ENGINES.map((row) => row.name).join(" or ")}, or start any ACP agent with --engine-command.`,
   );
+}
+
+/** What starts the engine, with its program as an absolute path. */
+export function launchCommand(engine: Engine): string[] {
+  return [programOf(engine), ...engine.command.slice(1)];
 }
 
 export function programOf(engine: Engine): string {
@@ -67,6 +73,8 @@ function commandEngine(command: string[]): Engine {
     command,
     tokensCover: "turn",
     readsProjectAt: "session",
-    access: async () => ({ credential: null, hosts: [], furnish: async () => ({ env: {} }) }),
+    apis: ["openai", "anthropic", "gemini"],
+    access: async () => withoutLogin(async () => ({ env: {} })),
+    brokered: (link) => withoutLogin(async () => ({ env: usualVariables(link) })),
   };
 }

@@ -1,3 +1,4 @@
+import { withoutLogin } from "../brokered.ts";
 import type { Engine } from "../engine.ts";
 
 export const OPENCODE: Engine = {
@@ -8,5 +9,10 @@ export const OPENCODE: Engine = {
   command: ["opencode", "acp"],
   tokensCover: "last-request",
   readsProjectAt: "prompt",
+  apis: ["openai", "anthropic", "gemini"],
   access: async (model) => (await import("./access.ts")).openCodeAccess(model),
+  brokered: (link, model) =>
+    withoutLogin(async (home, checkout) =>
+      (await import("./brokered.ts")).furnishBrokered(link, model, home, checkout),
+    ),
 };
