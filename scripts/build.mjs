@@ -1,9 +1,11 @@
 // Bundles the source into dist/. Also npm's `prepare` step, so that an install from git has a program to run.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unlinkTemporaryClone } from "./global-git-install.mjs";
 import { installDependencies, root } from "./set-up.mjs";
 
 installDependencies();
+unlinkTemporaryClone();
 const { build } = await import("esbuild");
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const dist = join(root, "dist");

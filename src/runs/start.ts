@@ -77,7 +77,7 @@ export async function adjustRun(journal: Journal, { engine, isolation, idleSecon
     const program = engine.name ? { name: engine.name, command: engine.command } : was;
     const [hosts, env] = [union(was.hosts, engine.hosts), union(was.env, engine.env)];
     worker = { kind: "acp", engine: { ...program, model: engine.model ?? was.model, hosts, env } };
-  } else if (Object.values(engine).some((value) => value?.length)) {
+  } else if (Object.values(engine).some(Boolean)) {
     throw badInput("not-adjustable", "This run has no engine to adjust.", "Resume it without engine options.");
   }
   const setup = { ...old, worker, isolation: isolation ?? old.isolation, idleSeconds: idleSeconds ?? old.idleSeconds };
