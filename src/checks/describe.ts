@@ -1,7 +1,8 @@
+import { basename } from "node:path/posix";
 import type { CheckFinding, CheckResult, CommandOutcome } from "./result.ts";
 
 export function describeFinding({ file, line, problem, fix }: CheckFinding): string {
-  const place = file && !problem.includes(file) ? `${file}${line ? `:${line}` : ""}: ` : "";
+  const place = file && !problem.startsWith(basename(file)) ? `${file}${line ? `:${line}` : ""}: ` : "";
   return `${place}${problem} ${fix}`;
 }
 

@@ -1,3 +1,4 @@
+import { basename } from "node:path/posix";
 import { definedIds, mentionedIds } from "./ids.ts";
 import { type Outline, outlineOf } from "./markdown.ts";
 import type { CheckFinding, CheckResult } from "./result.ts";
@@ -28,7 +29,7 @@ const requiredSections: DocumentCheck = (outputs) =>
     const sections = outline.headings.filter(({ level }) => level === 2);
     const owed = outlineOf(template).headings.filter(({ level }) => level === 2).length;
     if (sections.length < owed) {
-      const problem = `${file} has ${sections.length} of the ${owed} "##" sections of its template.`;
+      const problem = `${basename(file)} has ${sections.length} of the ${owed} "##" sections of its template.`;
       return [{ file, line: 1, problem, fix: "Follow the template. Headings may be translated." }];
     }
     const filled = [...outline.prose.filter(({ heading }) => !heading), ...outline.fences].map(({ line }) => line);
@@ -58,7 +59,7 @@ const length: DocumentCheck = (outputs) =>
   outputs.flatMap(({ path: file, text, lines: budget }) => {
     const lines = text.split("\n").reduce((sum, line) => sum + Math.ceil(line.trim().length / CHARACTERS_PER_LINE), 0);
     if (budget === null || lines <= budget * LENGTH_TOLERANCE) return [];
-    const problem = `${file} takes ${lines} lines to read, and its budget is ${budget}.`;
+    const problem = `${basename(file)} takes ${lines} lines to read, and its budget is ${budget}.`;
     return [{ file, line: 1, problem, fix: "Cut repetition and what the reader can see elsewhere." }];
   });
 
@@ -70,7 +71,7 @@ const traceability: DocumentCheck = (outputs, inputs) => {
   return outputs.flatMap(({ path: file, ids, outline }): CheckFinding[] => {
     if (ids === "defines" && definedIds(outline).length === 0) {
       const fix = 'Start each requirement with its id, as in "- FR1: …".';
-      return [{ file, line: 1, problem: `${file} defines no requirement id.`, fix }];
+      return [{ file, line: 1, problem: `${basename(file)} defines no requirement id.`, fix }];
     }
     if (ids !== "covers") return [];
     const mentions = mentionedIds(outline);
@@ -79,7 +80,7 @@ const traceability: DocumentCheck = (outputs, inputs) => {
     const gap = {
       file,
       line: 1,
-      problem: `${file} does not account for ${missing.join(", ")}.`,
+      problem: `${basename(file)} does not account for ${missing.join(", ")}.`,
       fix: "Name each requirement by its id where it is met.",
     };
     return [

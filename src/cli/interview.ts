@@ -1,7 +1,7 @@
 import { PawlError } from "../base/pawl-error.ts";
 import { oneLine } from "../base/text.ts";
 import { CHOICES, type Choice, type Decision } from "../flow/decision.ts";
-import { lettered, readAnswer, readChoice } from "../flow/reply.ts";
+import { lettered, readAnswer, readChoice, sameId } from "../flow/reply.ts";
 import { type Reply, revisableParts } from "../flow/rule.ts";
 import type { Question } from "../flow/state.ts";
 import { diffRun } from "../runs/apply.ts";
@@ -9,7 +9,7 @@ import { decide, decider } from "../runs/decide.ts";
 import type { Journal } from "../runs/journal.ts";
 import { type Review, reviewOf } from "../runs/review.ts";
 import { paint, plain, print, safe } from "./output.ts";
-import { agree, ask, Withdrawn } from "./prompt.ts";
+import { agree, ask, discardTypedAhead, Withdrawn } from "./prompt.ts";
 import { renderPatch, renderReview } from "./render/review.ts";
 import { instant } from "./values.ts";
 
@@ -19,6 +19,7 @@ const LINES_SHOWN_UNASKED = 60;
 /** Puts a decision to the person at the terminal. False if they leave it for later. */
 export async function interview(journal: Journal, decision: Decision): Promise<boolean> {
   const review = await reviewOf(journal, decision);
+  await discardTypedAhead();
   print(renderReview(safe(review), "fresh"));
   const size = review.changes.reduce((lines, { added, removed }) => lines + (added ?? 0) + (removed ?? 0), 0);
   if (decision.kind === "result" && size <= LINES_SHOWN_UNASKED) await printDiff(journal);
@@ -74,14 +75,10 @@ async function answers(questions: Question[], signal: AbortSignal): Promise<Reco
   const given: Record<string, string> = {};
   for (const question of questions) {
     const { id, options, default: fallback } = question;
-    const lines = [
-      `${id} ${question.question}`,
-      options.map(lettered).join("   "),
-      fallback && `(Enter keeps: ${fallback})`,
-    ];
+    const lines = [`${id} ${question.question}`, ...options.map(lettered), fallback && `(Enter keeps: ${fallback})`];
     const read = (typed: string): string | undefined =>
       (fallback && typed.trim() === "") || readAnswer(typed, question) === fallback ? undefined : typed;
-    const typed = await ask(lines.flatMap((line) => (line ? oneLine(line) : [])).join("\n   "), read, signal);
+    const typed = await ask(lines.flatMap((line) => (line ? oneLine(line) : [])).join("\n"), read, signal);
     if (typed !== undefined) given[id] = typed;
   }
   return given;
@@ -92,15 +89,20 @@ async function changesWanted(
   review: Review,
   signal: AbortSignal,
 ): Promise<Omit<Reply, "choice"> | undefined> {
-  const overruled = await answers(review.questions, signal);
-  const nothingElse =
-    review.findings.length > 0
-      ? "to have the findings repaired"
-      : Object.keys(overruled).length > 0
-        ? "for nothing else"
-        : "to go back";
-  const note = (await ask(`What should change? (Enter ${nothingElse})`, String, signal)).trim();
-  if (!note) return nothingElse === "to go back" ? undefined : { answers: overruled };
+  const overruled: Record<string, string> = {};
+  const [example] = review.questions;
+  let note = "";
+  for (let asking = true; asking; ) {
+    const something = review.findings.length > 0 || Object.keys(overruled).length > 0;
+    const enter =
+      review.findings.length > 0 ? "to have the findings repaired" : something ? "for nothing more" : "to go back";
+    const hint = `Enter ${enter}${example ? `; an id such as ${example.id} to overrule that assumption` : ""}`;
+    note = (await ask(`What should change?\n(${hint})`, String, signal)).trim();
+    const assumption = review.questions.find(({ id }) => sameId(note, id));
+    if (assumption) Object.assign(overruled, await answers([assumption], signal));
+    else if (!note) return something ? { answers: overruled } : undefined;
+    asking = assumption !== undefined;
+  }
   const parts = revisableParts(journal.state);
   const where = { id: "this", question: "", options: parts.map(({ title }) => title) };
   const read = (typed: string): string => {
@@ -108,7 +110,7 @@ async function changesWanted(
     if (!where.options.includes(title)) throw new Error("Give one of the letters.");
     return title;
   };
-  const menu = `Where? What rests on it is redone too.\n   ${where.options.map(lettered).join("   ")}`;
+  const menu = `Where? What rests on it is redone too.\n${where.options.map(lettered).join("   ")}`;
   return { answers: overruled, note, on: parts.length > 1 ? [await ask(menu, read, signal)] : undefined };
 }
 

@@ -63,8 +63,9 @@ export class Live {
     const seconds = Math.floor((Date.now() - this.#since) / 1000);
     const facts = [
       `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`,
-      `job ${state.counts.jobs}, ${duration(state.workedMs / 1000 + seconds)} in all`,
-      state.usage && usageText(state.usage),
+      `job ${state.counts.jobs}`,
+      state.started.worker.kind === "acp" && `${duration(state.workedMs / 1000 + seconds)} in all`,
+      state.started.worker.kind === "acp" && state.usage && usageText(state.usage),
       plain(oneLine(this.#activity.slice(0, 400), 100)),
     ];
     const frame = FRAMES[Math.floor(Date.now() / FRAME_MS) % FRAMES.length] ?? "";

@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isCancel, text } from "@clack/prompts";
 import { messageOf, PawlError } from "../base/pawl-error.ts";
 import { plain } from "./output.ts";
+
+const DRAIN_MS = 40;
 
 /** The person left the prompt, or what it asked about was settled elsewhere. */
 export class Withdrawn extends Error {}
@@ -25,6 +28,14 @@ export async function ask<Value>(
   const reply = await text({ message: plain(message), validate, signal });
   if (isCancel(reply)) throw new Withdrawn();
   return read(reply ?? "");
+}
+
+/** Keys typed while the agent worked wait in the terminal's buffer, and would answer a question not yet seen. */
+export async function discardTypedAhead(): Promise<void> {
+  const ignore = (): void => undefined;
+  process.stdin.setRawMode(true).on("data", ignore).resume();
+  await sleep(DRAIN_MS);
+  process.stdin.off("data", ignore).pause().setRawMode(false);
 }
 
 export function agree(question: string, signal?: AbortSignal): Promise<boolean> {

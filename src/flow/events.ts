@@ -56,7 +56,9 @@ export interface Decider {
 /** What a decision does. It is spelled out in the event so that a ledger folds the same in every later release. */
 export type Ruling =
   | { choice: "approve"; subjects: Record<string, Digest>; documents: Record<string, Digest>; accepted: string[] }
-  | { choice: "changes" | "answer"; notes: Note[] }
+  | { choice: "answer"; notes: Note[] }
+  /** `shown` names the parts that the person had before them. */
+  | { choice: "changes"; notes: Note[]; shown: string[] }
   | { choice: "retry"; part: string; notes: Note[] }
   | { choice: "extend"; limits: Limits }
   | { choice: "decline" };

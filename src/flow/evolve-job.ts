@@ -76,12 +76,11 @@ function takeDraft(state: RunState, job: Job, event: EventOf<"draft.delivered">)
   );
   const version = (earlier?.version ?? 0) + 1;
   const [numbered, stated] = number(state, event.assumptions, earlier?.assumptions ?? []);
-  // A repair's report speaks of the repair. What the same job said before still stands.
-  const repaired = earlier?.job === job.id ? earlier : undefined;
-  const kept = repaired?.assumptions.filter((old) => !stated.some(({ id }) => id === old.id)) ?? [];
+  // A later report speaks of what changed. An assumption stands until a person answers it, however often it is repeated.
+  const kept = earlier?.assumptions.filter((old) => !stated.some(({ id }) => id === old.id)) ?? [];
   const assumptions = [...kept, ...stated].filter(({ id }) => !notes.some((note) => note.answers?.id === id));
   const editedByHand = earlier?.editedByHand.filter((path) => documents[path] === earlier.documents[path]) ?? [];
-  const summary = event.summary || (repaired?.summary ?? "");
+  const summary = event.summary || (earlier?.summary ?? "");
   return withPart(numbered, job.part, {
     draft: {
       job: job.id,

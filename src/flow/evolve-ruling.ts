@@ -11,7 +11,7 @@ export function evolveRuling(before: RunState, ruling: Ruling): RunState {
         state,
       );
     case "changes":
-      return ruling.notes.reduce(addNote, Object.keys(state.parts).reduce(markSeen, state));
+      return ruling.notes.reduce(addNote, ruling.shown.reduce(markSeen, state));
     case "answer":
       return ruling.notes.reduce(addNote, state);
     case "retry":

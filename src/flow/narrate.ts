@@ -61,7 +61,12 @@ export function narrate(before: RunState, event: RunEvent): Telling {
         ? about("good", `does not apply: ${oneLine(event.skipped, 200)}`)
         : about("detail", "written");
     case "review.delivered": {
-      const found = event.findings.length > 0 ? counted(event.findings.length, "finding") : "nothing new found";
+      const found =
+        event.findings.length > 0
+          ? counted(event.findings.length, "finding")
+          : event.fixed.length > 0
+            ? "nothing new"
+            : "no findings";
       const fixed = event.fixed.length > 0 ? `, ${event.fixed.join(", ")} fixed` : "";
       const serious = event.findings.some(({ severity }) => severity !== "minor");
       return about(serious ? "bad" : "good", `reviewed, ${found}${fixed}`);

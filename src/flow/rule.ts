@@ -5,6 +5,9 @@ import { type Part, partsOf } from "./plan.ts";
 import { readAnswer, readChoice, sameId } from "./reply.ts";
 import { type Finding, openFindings, type Question, type RunState, stateOf } from "./state.ts";
 
+/** The note that stands for a request with no words of its own. */
+export const REPAIR_FINDINGS = "Repair the open findings.";
+
 /** A reply as a person gave it. Nothing in it has been understood yet. */
 export interface Reply {
   choice: string;
@@ -29,7 +32,8 @@ export function rule(state: RunState, decision: Decision, reply: Reply, now: str
   }
   if ("checkpoint" in decision && name === "approve") return approval(state, decision, reply);
   const parts = "checkpoint" in decision ? decision.checkpoint.parts : [decision.part];
-  return { choice: "changes", notes: changes(state, parts, reply) };
+  const shown = "checkpoint" in decision ? parts.map(({ id }) => id) : [];
+  return { choice: "changes", notes: changes(state, parts, reply), shown };
 }
 
 export function findingsAt(state: RunState, { checkpoint }: CheckpointDecision): Finding[] {
@@ -105,7 +109,7 @@ function changes(state: RunState, underDecision: Part[], reply: Reply): Note[] {
   const notes = [...answerNotes(assumed, reply.answers ?? {}), ...notesOn([...new Set(targets)], reply.note)];
   if (notes.length > 0) return notes;
   const faulted = targets.filter((part) => openFindings(stateOf(state, part.id)).length > 0);
-  if (faulted.length > 0) return notesOn(faulted, "Repair the open findings.");
+  if (faulted.length > 0) return notesOn(faulted, REPAIR_FINDINGS);
   throw badInput("no-change-named", "Nothing says what to change.", 'Add --note "what to change".');
 }
 

@@ -1,10 +1,11 @@
 import { JOB_DIR } from "../base/layout.ts";
 import { fenced, oneLine } from "../base/text.ts";
 import { describeFinding } from "../checks/describe.ts";
-import { basisOf, documentsOf } from "../flow/digests.ts";
+import { documentsOf } from "../flow/digests.ts";
 import type { JobKind, RecordedCheck } from "../flow/events.ts";
 import { failedChecks } from "../flow/next.ts";
-import type { Artifact, Part } from "../flow/plan.ts";
+import { type Artifact, type Part, partsOf } from "../flow/plan.ts";
+import { REPAIR_FINDINGS } from "../flow/rule.ts";
 import { type Finding, openFindings, type RunState, stateOf } from "../flow/state.ts";
 import { definitionOf, type Method } from "./method.ts";
 
@@ -32,11 +33,11 @@ export function briefFor(kind: JobKind, briefing: Briefing): string {
     `# ${kind === "review" ? "Review: " : ""}${part.title}`,
     method.roles[instructions?.role ?? ""],
     instructions?.procedure,
-    method.profiles[state.started.plan.profile]?.guidance,
+    !part.shared && method.profiles[state.started.plan.profile]?.guidance,
     "# The task",
     fenced(state.started.task),
     listed("Read first:", inputs),
-    settled(state, part, kind),
+    settled(state, part),
     kind === "author" ? authorsWork(briefing) : reviewersWork(briefing),
   ]);
 }
@@ -47,7 +48,7 @@ export function repairNote(state: RunState, part: Part): string {
   return paragraphs([
     REPAIR_HEADING,
     job?.problem?.message ?? failures(failedChecks(state, part)),
-    `Mend this, then write \`${JOB_DIR}/report.json\` again.`,
+    `Mend this, then write \`${JOB_DIR}/report.json\` again, summing up the whole job.`,
   ]);
 }
 
@@ -55,15 +56,20 @@ function authorsWork({ method, state, part }: Briefing): string {
   const own = stateOf(state, part.id);
   const template = ({ id, path, lines }: Artifact): string => {
     const text = definitionOf(method, part).produces.find((artifact) => artifact.id === id)?.template ?? "";
-    return `\`${path}\`, at most ${lines} lines:\n\n${fenced(text, "md")}`;
+    return `\`${path}\`, at most ${lines} lines of text:\n\n${fenced(text, "md")}`;
   };
-  const revising = "Your earlier version is in place. Edit it, and keep whatever is still right.";
+  const written = documentsOf(state);
+  const inputsChanged = Object.entries(own.draft?.inputs ?? {}).some(([path, digest]) => written[path] !== digest);
+  const revising =
+    "Your earlier version is in place. Edit it, and keep whatever is still right. Sum up the whole, not the revision.";
   return paragraphs([
     "# Write",
-    part.writesSource ? "The code and its tests, and this document:" : "Change no file but these.",
+    part.writesSource
+      ? "The code and its tests, this document, and then your report."
+      : "These, and then your report. Change no other file.",
     ...part.outputs.map(template),
     own.draft && `# Revise\n\n${revising}`,
-    own.draft && own.draft.basis !== basisOf(state, part) && `If your inputs changed, \`${SINCE_FILE}\` shows how.`,
+    inputsChanged && `Your inputs have changed since: \`${SINCE_FILE}\` shows how.`,
     listed("The person edited these by hand, and their wording stands:", own.draft?.editedByHand ?? []),
     requests(
       state,
@@ -91,28 +97,34 @@ function reviewersWork({ state, part }: Briefing): string {
   ]);
 }
 
-/** Answers and assumptions reach every later job, so that nothing is asked twice. */
-function settled(state: RunState, part: Part, kind: JobKind): string {
-  const parts = Object.entries(state.parts);
-  const answers = parts.flatMap(([, { notes }]) =>
-    notes.flatMap(({ answers, text }) => (answers ? [`${answers.question} → ${text}`] : [])),
-  );
-  const assumed = (mine: boolean): string[] =>
-    parts
-      .filter(([id]) => (id === part.id && kind === "author") === mine)
-      .flatMap(
-        ([, { draft, notes }]) => draft?.assumptions.filter(({ id }) => !notes.some((n) => n.answers?.id === id)) ?? [],
-      )
-      .map((assumption) => `${assumption.question} → ${assumption.default}`);
+/** Answers, assumptions and doubts about its inputs reach every later job, so that nothing is raised twice. */
+function settled(state: RunState, part: Part): string {
+  const parts = Object.values(state.parts);
+  const answered = parts.flatMap(({ notes }) => notes).filter(({ answers }) => answers);
+  const assumed = parts
+    .flatMap(({ draft }) => draft?.assumptions ?? [])
+    .filter(({ id }) => !answered.some(({ answers }) => answers?.id === id));
+  const doubts = partsOf(state.started.plan)
+    .filter(({ outputs }) => outputs.some(({ path }) => part.inputs.some((input) => input.path === path)))
+    .flatMap(({ id }) => stateOf(state, id).findings.filter(({ status }) => status !== "fixed"));
   return paragraphs([
-    listed("The person's answers:", answers),
-    listed("Assumed so far:", assumed(false)),
-    listed("You assumed these before. Report again those that still hold:", assumed(true)),
+    listed(
+      "The person's answers:",
+      answered.map(({ answers, text }) => `${answers?.question} → ${text}`),
+    ),
+    listed(
+      "Assumed so far:",
+      assumed.map((assumption) => `${assumption.question} → ${assumption.default}`),
+    ),
+    listed(
+      "Known doubts about the inputs, which are the person's to settle:",
+      doubts.map(({ problem }) => problem),
+    ),
   ]);
 }
 
 function requests(state: RunState, part: Part, lead: string): string | undefined {
-  const asked = stateOf(state, part.id).notes.filter(({ answers }) => !answers);
+  const asked = stateOf(state, part.id).notes.filter(({ answers, text }) => !answers && text !== REPAIR_FINDINGS);
   return asked.length > 0 ? paragraphs([lead, ...asked.map(({ text }) => fenced(text))]) : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Digest } from "../base/digest.ts";
 import { JOB_DIR } from "../base/layout.ts";
 import { sourceAt } from "../flow/digests.ts";
@@ -7,7 +8,7 @@ import { briefFor, SINCE_FILE } from "../method/brief.ts";
 import { REPORT_FILE } from "../method/report.ts";
 import { JOB_FILE, type JobFile } from "../workers/job-file.ts";
 import { documentsDiff } from "./differences.ts";
-import { writeDocument } from "./plain-files.ts";
+import { makeRealFolder, writeDocument } from "./plain-files.ts";
 import type { Rig } from "./rig.ts";
 import { BRIEF_FILE } from "./status.ts";
 
@@ -31,6 +32,7 @@ export async function furnish(rig: Rig, { part, job, repair, carried }: Furnishi
   const { journal, setup } = rig;
   const source = carried?.source ?? sourceAt(journal.state, part);
   const [checkout, prover] = await Promise.all([rig.checkout(job.kind), rig.prover()]);
+  rig.onActivity("preparing the checkout and its dependencies");
   const project = await rig.project(checkout, source);
   await checkout.reset(source, { keep: prover.dependencyPaths(project.files) });
   // Reading and planning need no dependencies, and the tests will report this again where it matters.
@@ -43,6 +45,10 @@ export async function furnish(rig: Rig, { part, job, repair, carried }: Furnishi
     part,
     rules: Object.keys(setup.rules),
   });
+  // An engine is started in the checkout, while an attached agent has to be sent there.
+  const whereabouts =
+    rig.isAttached &&
+    `Work in ${checkout.directory}\nAll paths below are relative to that folder. Change nothing outside it.`;
   const files = new Map<string, string | Uint8Array>([
     ...Object.entries(documentsGiven(rig, part)).map(
       ([path, digest]) => [path, journal.home.ledger.blob(digest)] as const,
@@ -50,9 +56,10 @@ export async function furnish(rig: Rig, { part, job, repair, carried }: Furnishi
     ...(carried?.documents ?? []),
     ...(await diffsFor(rig, part, job)),
     [JOB_FILE, `${JSON.stringify(jobFile(rig, part, job), null, 2)}\n`],
-    [BRIEF_FILE, `${repair ? `${brief}\n\n${repair}` : brief}\n`],
+    [BRIEF_FILE, `${[whereabouts, brief, repair].filter(Boolean).join("\n\n")}\n`],
   ]);
   for (const [path, content] of files) writeDocument(checkout.directory, path, content);
+  for (const { path } of part.outputs) makeRealFolder(checkout.directory, dirname(path));
   return brief;
 }
 

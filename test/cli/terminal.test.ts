@@ -12,7 +12,7 @@ test("a person answers, asks for a change, accepts a finding and applies, all in
     const { job, prompt, files } = work;
     if (job.job === "j1") {
       work.tool("Read src/total.js");
-      await new Promise((resolve) => setTimeout(resolve, 1500));
+      await new Promise((resolve) => setTimeout(resolve, 2500));
     }
     if (job.part === "code-generation/code" && job.kind === "review")
       work.report.findings = [{ severity: "minor", problem: "Terse." }];
@@ -27,6 +27,8 @@ test("a person answers, asks for a change, accepts a finding and applies, all in
   const terminal = openTerminal(world, ["run", TASK, ...agent]);
   await terminal.shows("2 stops, 6 jobs");
   await terminal.shows("Read src/total.js");
+  // Typed before any question is on the screen, so it must answer none.
+  for (const key of ["1", "Enter", "1", "Enter"]) terminal.press(key);
   await terminal.reply("Which currency?", "b");
   await terminal.reply("1. Approve", "");
   await terminal.shows("Reply with one of");

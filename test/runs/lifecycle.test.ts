@@ -111,6 +111,16 @@ test("overruling an assumption redoes its document and what rests on it, and not
   expect(plan.summary).toContain("+Rounded down.");
 });
 
+test("an assumption that a revision does not repeat still stands", async () => {
+  const world = newWorld();
+  const agent = world.agent(({ job, report }) => {
+    if (job.job === "j2") report.questions = [{ question: "Round?", default: "Up" }];
+  });
+  await world.json("run", TASK, ...agent);
+  const { decision } = await world.json("decide", "changes", "--note", "Shorter", "--resume");
+  expect(decision.questions).toMatchObject([{ id: "Q1", default: "Up" }]);
+});
+
 test("a redone document that comes out the same leaves the rest standing, and the person is told", async () => {
   const world = newWorld();
   await world.json("run", TASK, ...world.agent());

@@ -53,17 +53,17 @@ async function handOut(journal: Journal, options: AttachedOptions, justSubmitted
 
 function renderJob(report: RunReport, job: JobSummary & { brief?: string }, spell: Speller, briefed: boolean): Lines {
   const { brief = "" } = job;
-  const repair = brief.lastIndexOf(`\n${REPAIR_HEADING}\n`);
+  const repair = job.round > 0 ? brief.lastIndexOf(`\n${REPAIR_HEADING}\n`) : -1;
+  const handOn = [
+    "This job is a review. Start a fresh subagent, which has not seen this work, and tell it only:",
+    `  Read ${job.briefFile} and do as it says.`,
+    "If you cannot start one, do that yourself, and judge the work as if it were a stranger's.",
+  ];
   return [
     report.strayed.length > 0 &&
       `\nThese files of the person's own changed during a job, and are no part of the run: ${oneLine(someOf(report.strayed))}`,
     "",
-    `Job ${job.id}. Work in ${job.directory}`,
-    "All paths below are relative to that folder. Change nothing outside it.",
-    job.kind === "review" &&
-      `Give this review to a fresh agent or subagent that did not write the work. Its brief is ${job.briefFile}`,
-    "",
-    (briefed && job.round > 0 && repair >= 0 ? brief.slice(repair) : brief).trim(),
+    job.kind === "review" && job.round === 0 ? handOn : (briefed && repair >= 0 ? brief.slice(repair) : brief).trim(),
     "",
     `Then run \`${spell.about("submit --wait")}\`.`,
   ];

@@ -88,7 +88,7 @@ async function workerIn(options: WorkOptions): Promise<WorkerChoice> {
   const none = `No engine was found on PATH (Pawl looked for ${ENGINES.map(({ title }) => title).join(", ")}).`;
   if (atTerminal(options)) {
     const { agree } = await import("../prompt.ts");
-    const offer = `${none}\n   Run attached, so that an agent you already use does the work through \`pawl next\`?`;
+    const offer = `${none}\nRun attached, so that an agent you already use does the work through \`pawl next\`?`;
     if (await agree(offer).catch(() => false)) return { kind: "attached" };
   }
   const ways =

@@ -9,41 +9,45 @@ export function section(title: string, lines: Lines): Lines {
   return lines.flat().some(Boolean) ? ["", paint("bold", title), lines] : [];
 }
 
-export function renderQuestion({ id, question, options, default: taken }: Question): Lines {
+/** Lays out a paragraph. The one that wraps it loads a library, which the light commands do without. */
+type Flow = (lead: string, text: string, hang?: string) => string;
+
+function renderQuestion({ id, question, options, default: taken }: Question, flow: Flow): Lines {
+  const hang = " ".repeat(id.length + 3);
+  const others = options.map((option) => oneLine(option)).map(lettered);
   return [
-    `  ${paint("cyan", id)} ${oneLine(question)}${taken ? ` → ${paint("bold", oneLine(taken))}` : ""}`,
-    options.length > 0 &&
-      paint(
-        "dim",
-        `     ${options
-          .map((option) => oneLine(option))
-          .map(lettered)
-          .join("   ")}`,
-      ),
+    flow(`  ${paint("cyan", id)} `, `${oneLine(question)}${taken ? ` → ${paint("bold", oneLine(taken))}` : ""}`, hang),
+    options.length > 0 && flow(hang, paint("dim", others.join("   "))),
   ];
 }
 
-export function renderFinding({ id, severity, where, problem, fix }: Finding): Lines {
-  const weight = paint(severity === "minor" ? "yellow" : "red", severity);
+function renderFinding({ id, severity, where, problem, fix }: Finding, flow: Flow): Lines {
+  const hang = " ".repeat(id.length + 3);
+  const remedy = oneLine([where, fix].filter(Boolean).join(": "));
   return [
-    `  ${paint("cyan", id)} ${weight} ${oneLine(problem)}`,
-    (where || fix) !== "" &&
-      paint(
-        "dim",
-        `       ${[where, fix]
-          .filter(Boolean)
-          .map((text) => oneLine(text))
-          .join(": ")}`,
-      ),
+    flow(
+      `  ${paint("cyan", id)} `,
+      `${paint(severity === "minor" ? "yellow" : "red", severity)} ${oneLine(problem)}`,
+      hang,
+    ),
+    remedy !== "" && flow(hang, paint("dim", remedy)),
   ];
 }
 
 /** What must be settled one by one. */
-export function renderItems({ kind, questions, findings, problem }: DecisionSummary): Lines {
+export function renderItems(decision: DecisionSummary, flow: Flow = (lead, text) => lead + text): Lines {
+  const { kind, questions, findings, problem } = decision;
+  const asked = kind === "questions" ? "Questions" : "Assumed, unless you say otherwise";
   return [
     problem && ["", indented(`${problem.message} ${paint("dim", `[${problem.code}]`)}`)],
-    section(kind === "questions" ? "Questions" : "Assumed, unless you say otherwise", questions.map(renderQuestion)),
-    section("Open findings", findings.map(renderFinding)),
+    section(
+      asked,
+      questions.map((question) => renderQuestion(question, flow)),
+    ),
+    section(
+      "Open findings",
+      findings.map((finding) => renderFinding(finding, flow)),
+    ),
   ];
 }
 

@@ -6,6 +6,7 @@ import type { Change } from "../../workspace/store.ts";
 import { fromHere } from "../context.ts";
 import { indented, type Lines, paint } from "../output.ts";
 import { renderItems, section } from "./decision.ts";
+import { flowed } from "./flowed.ts";
 
 const MOST_FILES_LISTED = 40;
 
@@ -35,10 +36,10 @@ export function renderReview(review: Review, extent: Extent): Lines {
         commands.filter(({ exitCode }) => exitCode !== 0).map(({ output }) => paint("dim", indented(output, "    "))),
       ]),
     ),
-    renderItems(review),
+    renderItems(review, flowed),
     section(
       "Take note",
-      review.notices.map((notice) => indented(notice)),
+      review.notices.map((notice) => flowed("  ", notice)),
     ),
   ];
 }
@@ -49,11 +50,11 @@ function renderPart(part: ReviewedPart, extent: Extent): Lines {
   const quiet = extent === "brief" || (extent === "fresh" && part.background);
   const fixed = part.review?.findings.filter(({ status }) => status === "fixed") ?? [];
   return section(part.title, [
-    part.summary !== "" && `  ${oneLine(part.summary)}`,
+    part.summary !== "" && flowed("  ", oneLine(part.summary)),
     part.requests.map((request) => `  ${paint("dim", "You said:")} ${oneLine(request, 200)}`),
     part.requests.length > 0 && part.unchanged && paint("yellow", "  Nothing here was changed."),
-    part.review && paint("dim", `  Reviewer: ${oneLine(part.review.summary) || "no comment."}`),
-    fixed.map(({ id, problem }) => paint("dim", `  ${id} was repaired: ${oneLine(problem, 200)}`)),
+    part.review && flowed("  ", paint("dim", `Reviewer: ${oneLine(part.review.summary) || "no comment."}`)),
+    fixed.map(({ id, problem }) => flowed("  ", paint("dim", `${id} was repaired: ${oneLine(problem, 200)}`))),
     part.documents.map((document) => (quiet ? named(document) : renderDocument(document, extent))),
   ]);
 }
@@ -66,7 +67,8 @@ function named({ file, text, since }: ReviewedDocument): string {
 
 /** The bar sets the agent's text apart, so that none of it can pass for Pawl's own. */
 function renderDocument(document: ReviewedDocument, extent: Extent): Lines {
-  const barred = (lines: string[]): string[] => lines.map((line) => `  ${paint("dim", "│")} ${line}`);
+  const barred = (lines: string[]): string[] =>
+    lines.map((line) => flowed(`  ${paint("dim", "│")} `, line, `  ${paint("dim", "│")}   `));
   const text = document.text.split("\n").filter((line) => line.trim());
   const whole = barred(text.map((line) => (line.startsWith("#") ? paint("bold", line) : line)));
   const since = document.since ? barred(renderPatch(document.since).slice(2)) : [];
