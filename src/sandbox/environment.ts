@@ -1,3 +1,4 @@
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { managerRoots } from "./installs.ts";
 import { isExecutable, isWithinAny, realPath } from "./paths.ts";
@@ -35,6 +36,20 @@ export function proxyEnvironment(): Record<string, string> {
 
 export function certificatePaths(env: Record<string, string>): string[] {
   return CERTIFICATES.flatMap((name) => env[name] ?? []).filter(isAbsolute);
+}
+
+/** The variables that make a process trust one more authority, beside those that it trusts already. */
+export function alsoTrusting(certificate: string, env: Record<string, string>, folder: string): Record<string, string> {
+  const trusting: Record<string, string> = {};
+  for (const name of CERTIFICATES) {
+    const file = env[name] ?? "";
+    const isFile = isAbsolute(file) && statSync(file, { throwIfNoEntry: false })?.isFile();
+    // Every other variable replaces the system's authorities, so it is set only where it was already.
+    if (!isFile && name !== "NODE_EXTRA_CA_CERTS") continue;
+    trusting[name] = join(folder, `.${name}.pem`);
+    writeFileSync(trusting[name], `${isFile ? readFileSync(file, "utf8") : ""}\n${certificate}`);
+  }
+  return trusting;
 }
 
 function inherited(wanted: (name: string) => boolean): Record<string, string> {

@@ -23,6 +23,7 @@ const MANAGERS = [
 /** Not `share` or `etc`: programs keep logins there. */
 const BESIDE_BIN = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|jar)$/;
+const GLOBAL_PACKAGE = /^.*?\/lib\/node_modules\/(@[^/]+\/)?[^/]+/;
 const SECRET =
   /^(\.env(\..*)?|\.envrc|\.npmrc|\.yarnrc(\.yml)?|\.netrc|\.git|\.pawl|credentials(\..*)?|.*\.(pem|key))$/;
 const SECRET_DEPTH = 3;
@@ -69,6 +70,12 @@ export function installOfProgram(program: string, hidden: string[]): Installs {
     open: withoutShared([program, ...launcher, ...install, ...own, ...modules], hidden),
     shut: own.flatMap((directory) => secretsIn(directory, SECRET_DEPTH)),
   };
+}
+
+/** A global package holds its own dependencies, and the folder around it would replace the image's npm. */
+export function installForImage(program: string, hidden: string[]): Installs {
+  const global = GLOBAL_PACKAGE.exec(realPath(program) ?? "")?.[0];
+  return global === undefined ? installOfProgram(program, hidden) : { open: [global], shut: [] };
 }
 
 /** A script's package; in a hidden place, or without one, only the folder that it is in. */

@@ -1,25 +1,23 @@
 import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Fenced, type FenceRequest, loopbackPorts } from "./fence.ts";
+import { type Fenced, type FenceRequest, loopbackPorts, RELAY_PORT } from "./fence.ts";
 import { findProgram, isWithinAny } from "./paths.ts";
 import { startProxy } from "./proxy.ts";
 import { launchScript, quote } from "./shell.ts";
-
-/** Where the library's relay to the proxy listens inside every sandbox. */
-const RELAY_PORT = 3128;
 
 /**
  * Uses the library's bubblewrap layer and not its manager, which is static, takes over signals,
  * shares a temp folder between sandboxes and leaves a bridge running when its process is killed.
  */
-export async function linuxFence({ argv, confinement, view, stem }: FenceRequest): Promise<Fenced> {
+export async function linuxFence({ argv, confinement, views, relay, stem }: FenceRequest): Promise<Fenced> {
+  const view = views.of(argv, confinement);
   const library = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js");
   // The library's own cover for a file fails to open, which stops programs that only look for settings there.
   const empty = join(dirname(stem), "empty");
   writeFileSync(empty, "");
   const hiddenFiles = view.hidden.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
   const socketPath = `${stem}.sock`;
-  const proxy = confinement.hosts.length > 0 ? await startProxy(confinement.hosts, socketPath) : null;
+  const proxy = await startProxy(confinement, relay, socketPath);
   const socat = findProgram("socat") ?? "socat";
   const script = [
     ...view.links.map(({ path, target }) => `mkdir -p ${quote(dirname(path))} && ln -s ${quote(target, path)}`),

@@ -1,33 +1,46 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { messageOf, PawlError } from "../base/pawl-error.ts";
-import { minimalEnvironment, proxyEnvironment } from "./environment.ts";
-import type { Fence, Fenced } from "./fence.ts";
+import { type Container, programInImage } from "./container.ts";
+import { alsoTrusting, minimalEnvironment } from "./environment.ts";
+import type { Fence } from "./fence.ts";
 import { findProgram, isExecutable, realPaths } from "./paths.ts";
-import { ProcessTree } from "./process-tree.ts";
-import type { ConfinedProcess, Confinement, Isolation, ProcessExit, Sandbox } from "./sandbox.ts";
+import type { RegistryRelay } from "./registry-relay.ts";
+import type { ConfinedProcess, Confinement, Isolation, Places, RegistryLogin, Sandbox } from "./sandbox.ts";
+import { supervise } from "./supervise.ts";
 import { Views } from "./view.ts";
 import { MARK_VARIABLE, Warden } from "./warden.ts";
 
-/** Runs processes on this machine, behind a fence if it is given one, and sees to it that they all end. */
+export interface Enclosure {
+  isolation: Isolation;
+  fence: Fence;
+  container?: Container;
+}
+
+/** Runs processes on this machine, each behind a fence, and sees to it that they all end. */
 export class LocalSandbox implements Sandbox {
   readonly isolation: Isolation;
-  readonly #fence: Fence | null;
+  readonly image: string | undefined;
+  readonly #enclosure: Enclosure;
   readonly #views: Views;
   readonly #env: Record<string, string>;
   readonly #live = new Set<Promise<ConfinedProcess>>();
+  #relay: Promise<RegistryRelay> | undefined;
   #warden: Warden | undefined;
   #started = 0;
   #closed = false;
 
-  constructor(isolation: Isolation, fence: Fence | null, hidden: string[]) {
-    this.isolation = isolation;
-    this.#fence = fence;
-    this.#views = new Views(hidden);
-    this.#env = { ...minimalEnvironment(realPaths(hidden)), ...(fence === null && proxyEnvironment()) };
+  constructor(enclosure: Enclosure, places: Places) {
+    this.isolation = enclosure.isolation;
+    this.image = enclosure.container?.image;
+    this.#enclosure = enclosure;
+    this.#views = new Views(places);
+    this.#env = minimalEnvironment(realPaths(places.hidden));
+  }
+
+  lend(logins: RegistryLogin[]): void {
+    if (logins.length === 0) return;
+    this.#relay = import("./registry-relay.ts").then(({ RegistryRelay }) => new RegistryRelay(logins));
   }
 
   spawn(argv: string[], confinement: Confinement): Promise<ConfinedProcess> {
@@ -41,27 +54,30 @@ export class LocalSandbox implements Sandbox {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled([...this.#live].map(async (starting) => (await starting).kill()));
+    (await this.#relay)?.close();
     await this.#warden?.dismiss();
   }
 
   async #start([name = "", ...words]: string[], asked: Confinement): Promise<ConfinedProcess> {
     if (this.#closed) throw new Error("This sandbox is closed.");
-    const argv = [locate(name, asked.cwd, asked.env.PATH ?? this.#env.PATH), ...words];
-    this.#warden ??= new Warden();
+    const { fence, container } = this.#enclosure;
+    const inImage = container && programInImage(container, name);
+    const argv = [inImage ?? locate(name, asked.cwd, asked.env.PATH ?? this.#env.PATH), ...words];
+    this.#warden ??= new Warden(container?.runtime);
     const warden = this.#warden;
     const number = ++this.#started;
     const temp = join(warden.directory, String(number));
-    const mark = `${warden.id}.${number}.`;
     mkdirSync(temp);
-    const env = { ...this.#env, TMPDIR: temp, ...asked.env, [MARK_VARIABLE]: mark };
+    const env = { ...this.#env, TMPDIR: temp, ...asked.env, [MARK_VARIABLE]: `${warden.id}.${number}.` };
+    const lent = await this.#relay;
+    const relay = lent && asked.hosts.some((host) => lent.serves(host)) ? lent : null;
+    const authority = await relay?.authority();
+    if (authority) Object.assign(env, alsoTrusting(authority, env, temp));
     const confinement = { ...asked, writable: [...asked.writable, temp], env };
-    const fenced: Fenced = this.#fence
-      ? await this.#fence({ argv, confinement, view: this.#views.of(argv, confinement), stem: temp })
-      : { argv, release: () => {} };
+    const fenced = await fence({ argv, confinement, views: this.#views, relay, stem: temp });
     try {
       return await supervise(fenced, confinement, warden, temp);
     } catch (error) {
-      fenced.release();
       throw new PawlError(
         "spawn-failed",
         `Could not start ${name} in ${asked.cwd}: ${messageOf(error)}`,
@@ -69,47 +85,6 @@ export class LocalSandbox implements Sandbox {
       );
     }
   }
-}
-
-async function supervise(
-  fenced: Fenced,
-  { cwd, env }: Confinement,
-  warden: Warden,
-  temp: string,
-): Promise<ConfinedProcess> {
-  const [program = "", ...words] = fenced.argv;
-  const child = spawn(program, words, { cwd, env, detached: true });
-  const { pid, stdin, stdout, stderr } = child;
-  if (pid === undefined) throw (await once(child, "error"))[0];
-  warden.watch(pid);
-  // Writing to a process that has just died is no fault of the writer's, who learns of it from `exited`.
-  stdin.on("error", () => {});
-
-  const tree = new ProcessTree(pid, `${MARK_VARIABLE}=${env[MARK_VARIABLE]}`);
-  let ending: Promise<void> | undefined;
-  const end = (): Promise<void> => (ending ??= tree.kill());
-  const exited = new Promise<ProcessExit>((settle) => {
-    child.once("exit", async (code, signal) => {
-      await Promise.allSettled([end()]);
-      warden.forget(pid);
-      fenced.release();
-      // What cannot be removed now, the warden removes at the end.
-      await Promise.allSettled([rm(temp, { recursive: true, force: true })]);
-      settle({ code, signal });
-    });
-  });
-  return {
-    stdin,
-    stdout,
-    stderr,
-    exited,
-    async kill(): Promise<void> {
-      await end();
-      await exited;
-    },
-    pause: async () => ending ?? tree.pause(),
-    resume: async () => ending ?? tree.resume(),
-  };
 }
 
 /** The user's own PATH comes second: it may lead into the workspace, where an engine can be installed. */

@@ -5,9 +5,10 @@ import { launchScript } from "./shell.ts";
 /** Seatbelt asks for leave to write even to these. */
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/dtracehelper", "/dev/autofs_nowait"];
 
-export async function macosFence({ argv, confinement, view }: FenceRequest): Promise<Fenced> {
+export async function macosFence({ argv, confinement, views, relay }: FenceRequest): Promise<Fenced> {
+  const view = views.of(argv, confinement);
   const library = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js");
-  const proxy = confinement.hosts.length > 0 ? await startProxy(confinement.hosts, null) : null;
+  const proxy = await startProxy(confinement, relay, null);
   try {
     const command = library.wrapCommandWithSandboxMacOS({
       command: launchScript(argv, confinement.cwd, confinement.env),

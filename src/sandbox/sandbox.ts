@@ -1,6 +1,30 @@
 import type { Readable, Writable } from "node:stream";
 
-export type Isolation = "sandbox" | "trusted-host";
+export type Isolation = "sandbox" | "container" | "trusted-host";
+
+export interface ContainerChoice {
+  /** Pinned by digest: `name@sha256:…`, or a local image's `sha256:…`. */
+  image: string;
+  /** The program: `podman`, `docker`, or the path of either. By default the first of them on PATH. */
+  runtime?: string;
+}
+
+export interface Places {
+  /** No process may read these unless its confinement opens a part of them. */
+  hidden: string[];
+  /** Every process may read these, also inside a hidden place. */
+  readable: string[];
+}
+
+/** The user's credential for one package registry. It stays in Pawl's process. */
+export interface RegistryLogin {
+  /** Ends in a slash. */
+  url: string;
+  /** The value of the Authorization header. */
+  authorization: string;
+  /** The only certificates to trust for it, where the user's settings name some. */
+  ca?: string;
+}
 
 /** All that one process, and whatever it starts, may touch. */
 export interface Confinement {
@@ -39,6 +63,10 @@ export interface ConfinedProcess {
 
 export interface Sandbox {
   readonly isolation: Isolation;
+  /** The image that processes run in, if they do. */
+  readonly image?: string | undefined;
+  /** From now on, a process with such a registry's `host:port` among its hosts reads packages there as the user. */
+  lend(logins: RegistryLogin[]): void;
   spawn(argv: string[], confinement: Confinement): Promise<ConfinedProcess>;
   /** Ends every process that is left. */
   close(): Promise<void>;

@@ -1,3 +1,5 @@
+import { NO_PROXY } from "./fence.ts";
+
 export function quote(...words: string[]): string {
   return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
 }
@@ -9,7 +11,7 @@ export function launchScript(argv: string[], cwd: string, env: Record<string, st
   const program = odd.length > 0 ? ["/usr/bin/env", ...odd, ...argv] : argv;
   return [
     // The library names a temp folder that all its sandboxes share, and exempts private networks from the proxy.
-    `export ${quote(`TMPDIR=${env.TMPDIR}`)} NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1`,
+    `export ${quote(`TMPDIR=${env.TMPDIR}`)} NO_PROXY=${NO_PROXY} no_proxy=${NO_PROXY}`,
     // Yarn 2 and later pass over the usual proxy variables.
     '[ -z "$HTTPS_PROXY" ] || export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTPS_PROXY"',
     `cd ${quote(cwd)} && exec ${quote(...program)}`,

@@ -1,11 +1,11 @@
-import { lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { PawlError } from "../base/pawl-error.ts";
 import { certificatePaths } from "./environment.ts";
-import { type Installs, installOfProgram, installsOnPath, programsIn } from "./installs.ts";
+import { type Installs, installForImage, installOfProgram, installsOnPath, programsIn } from "./installs.ts";
 import { childrenOf, isWithin, isWithinAny, type Link, linksOnTheWay, realPath, realPaths } from "./paths.ts";
-import type { Confinement } from "./sandbox.ts";
+import type { Confinement, Places } from "./sandbox.ts";
 
 /** The file system as one process sees it, in real paths. Of two rules that cover a path, the deeper one holds. */
 export interface View {
@@ -17,6 +17,7 @@ export interface View {
 }
 
 const LINUX_SYSTEM = /^\/(usr|s?bin|lib(32|64|x32)?|etc|opt|nix|gnu|snap|proc|dev|sys)$/;
+const IMAGE_SYSTEM = /^(\/usr(\/local)?)?(\/(s?bin|lib(32|64|x32|exec)?|include|etc))?\/?$/;
 const MACOS_PRIVATE = ["/Users", "/Volumes", "/private/tmp", "/private/var/tmp", "/private/var/folders"];
 const SYSTEM_SECRETS = [
   ...["shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/private", "npmrc"].map((name) => `/etc/${name}`),
@@ -26,17 +27,17 @@ const SYSTEM_SECRETS = [
 
 /** Works out what each process of one sandbox may see. */
 export class Views {
-  readonly #hidden: string[];
+  readonly #places: Places;
   readonly #installsByPath = new Map<string, Installs>();
 
-  constructor(hidden: string[]) {
-    this.#hidden = hidden;
+  constructor(places: Places) {
+    this.#places = places;
   }
 
+  /** On this machine's own file system. */
   of(argv: string[], confinement: Confinement): View {
-    const granted = [...confinement.writable, ...confinement.readable].map((path) => resolve(path));
-    refuseRedirected(granted);
-    const own = realPaths(this.#hidden);
+    const granted = grantedBy(confinement);
+    const own = realPaths(this.#places.hidden);
     const hidden = realPaths([...privatePlaces(), homedir(), tmpdir(), ...own]).filter((path) => path !== "/");
     // What lies in a granted place may be an agent's work, so its links are never followed to open more.
     const needsOpening = (path: string): boolean =>
@@ -50,7 +51,7 @@ export class Views {
         .filter(needsOpening)
         .map((program) => installOfProgram(program, own)),
     ];
-    const opened = [...installs.flatMap(({ open }) => open), ...certificatePaths(confinement.env)].filter(needsOpening);
+    const opened = this.#opened(installs, confinement).filter(needsOpening);
     const writable = realPaths(confinement.writable);
     const readable = [...realPaths(confinement.readable), ...outermost(realPaths(opened), hidden)];
     const isVisible = (path: string): boolean => deepest(path, [...readable, ...writable]) >= deepest(path, hidden);
@@ -62,6 +63,30 @@ export class Views {
       writable,
       links: [...new Map(links.map((link) => [link.path, link])).values()].filter((link) => !isVisible(link.path)),
     };
+  }
+
+  /** On top of an image, which has system folders of its own and nothing of this machine's. Paths stay as spelled. */
+  inImage(argv: string[], confinement: Confinement): Omit<View, "links"> {
+    const granted = grantedBy(confinement);
+    const own = realPaths(this.#places.hidden);
+    const isOutside = (path: string): boolean => !isWithinAny(path, [...granted, ...realPaths(granted)]);
+    const installs = programsIn(argv)
+      .filter(isOutside)
+      .map((program) => installForImage(program, own));
+    const opened = this.#opened(installs, confinement).filter(isOutside);
+    const readable = [...confinement.readable, ...opened].filter((path) => !IMAGE_SYSTEM.test(path));
+    const shut = [...own, ...SYSTEM_SECRETS, ...installs.flatMap((install) => install.shut), ...hostSockets()];
+    const covered = readable.flatMap((place) => {
+      const real = realPath(place) ?? place;
+      const inside = realPaths(shut).filter((path) => path !== real && isWithin(path, real) && isOutside(path));
+      return inside.map((path) => place + path.slice(real.length));
+    });
+    return { hidden: covered, readable, writable: confinement.writable };
+  }
+
+  #opened(installs: Installs[], { env }: Confinement): string[] {
+    const paths = [...installs.flatMap(({ open }) => open), ...certificatePaths(env), ...this.#places.readable];
+    return paths.filter((path) => existsSync(path));
   }
 
   #onPath(entries: string[], hidden: string[]): Installs {
@@ -85,7 +110,8 @@ function hostSockets(): string[] {
 }
 
 /** An earlier job could have left a link where a folder of its checkout is now granted. */
-function refuseRedirected(granted: string[]): void {
+function grantedBy({ writable, readable }: Confinement): string[] {
+  const granted = [...writable, ...readable].map((path) => resolve(path));
   for (const outer of granted) {
     for (const inner of granted.filter((path) => path !== outer && isWithin(path, outer))) {
       const real = realPath(inner);
@@ -97,6 +123,7 @@ function refuseRedirected(granted: string[]): void {
       );
     }
   }
+  return granted;
 }
 
 function deepest(path: string, places: string[]): number {

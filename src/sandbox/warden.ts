@@ -22,6 +22,9 @@ if [ -n "$groups" ]; then
     pids=$(marked "$1"); [ -n "$pids" ] || break
     kill -s KILL $pids
   done
+  if [ -n "$3" ]; then
+    for container in $("$3" ps --all --quiet --filter "name=pawl-$1"); do "$3" rm --force --volumes "$container"; done
+  fi
 fi
 rm -rf "$2" || { chmod -R u+rwx "$2"; rm -rf "$2"; }
 `;
@@ -35,11 +38,12 @@ export class Warden {
   readonly #shell: ChildProcessByStdio<Writable, null, null>;
   readonly #ended: Promise<unknown>;
 
-  constructor() {
-    this.#shell = spawn("/bin/sh", ["-c", SCRIPT, "pawl-warden", this.id, this.directory], {
+  /** With a container runtime, it also removes the containers whose names begin like its folder's. */
+  constructor(runtime = "") {
+    this.#shell = spawn("/bin/sh", ["-c", SCRIPT, "pawl-warden", this.id, this.directory, runtime], {
       cwd: "/",
       detached: true,
-      env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin" },
+      env: { ...(runtime && process.env), PATH: "/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin" },
       stdio: ["pipe", "ignore", "ignore"],
     });
     this.#ended = new Promise((resolve) => this.#shell.once("exit", resolve).once("error", resolve));

@@ -153,5 +153,5 @@ test("a missing or refused sandbox is named with its cure", async () => {
   vi.resetModules();
   const problem = await (await import("../../src/sandbox/open.ts")).sandboxProblem();
   expect(problem?.message).toContain("setting up uid map");
-  expect(problem?.fix).toContain("apparmor_restrict_unprivileged_userns");
+  expect(problem?.fix).toContain("user namespaces");
 });

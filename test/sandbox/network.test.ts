@@ -32,7 +32,7 @@ test("each process reaches its own hosts and no others, across sandboxes open at
 
   expect(results.map(({ out }) => out)).toEqual([
     "first",
-    "Connection blocked by network allowlist",
+    `Pawl's sandbox refused ${second}. The user can allow it with \`pawl grant --host ${second}\`.`,
     "second",
     "unreachable",
   ]);

@@ -1,5 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
-
 const FAILURE_CHARS = 3500;
 const ENDING_CHARS = 1000;
 const LINE_CHARS = 400;
@@ -14,16 +12,21 @@ const FAILURE_SIGNS = [
   /\b(?:\w*Error|error|ERR_\w+)\b/,
 ];
 
-/** The part of a command's output that explains how it went, with `root` taken out of its paths. */
-export function excerpt(output: string, roots: string[], failed: boolean): string {
-  let text = stripVTControlCharacters(output);
+/** Makes the paths in a command's output relative to the folder that `roots` spell. */
+export function withoutRoots(output: string, roots: string[]): string {
+  let text = output;
   for (const root of roots) {
     text = text
       .replaceAll(`file://${encodeURI(root)}/`, "")
       .replaceAll(`${root}/`, "")
       .replaceAll(root, ".");
   }
-  const lines = text
+  return text;
+}
+
+/** The part of a command's output that explains how it went. */
+export function excerpt(output: string, failed: boolean): string {
+  const lines = output
     .split(/\r\n?|\n/)
     .map((line) => (line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS)}…` : line.trimEnd()))
     .filter((line, index, all) => !NOISE.test(line) && (line !== "" || all[index - 1] !== ""));

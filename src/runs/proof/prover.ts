@@ -1,16 +1,18 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/pawl-error.ts";
-import type { CheckResult, CommandOutcome } from "../../checks/result.ts";
+import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
 import { contains, packageDirectories, packageRoots } from "../../checks/toolchains.ts";
-import { findProgram } from "../../sandbox/paths.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { type Grants, jobAccess, NO_GRANTS } from "../grants/grants.ts";
+import { type Granting, grantHints, refusalFindings } from "../grants/hints.ts";
+import { Lender, type Redacting } from "../grants/lender.ts";
 import { DependencyStore } from "./dependency-store.ts";
 import { type Installation, readInstallations } from "./packages.ts";
 import { type Project, Unverifiable } from "./project.ts";
-import { type Recipe, recipeFor } from "./recipe.ts";
-import { type RegistryAccess, registryAccess } from "./registries.ts";
+import { type RegistryAccess, userRegistries } from "./registries.ts";
 import { Runner } from "./runner.ts";
-import { preparationSteps, testSteps } from "./steps.ts";
+import { preparationSteps, type Step, testSteps } from "./steps.ts";
+import { Supplier } from "./supplier.ts";
 import { judge, setupFinding } from "./verdict.ts";
 
 export type { Project };
@@ -21,6 +23,13 @@ export interface ProverOptions {
   cacheDir: string;
   /** One for each run. */
   scratchDir: string;
+  /** Where granted files are copied from. Without it, nothing is granted. */
+  workspace?: string;
+  grants?: Grants;
+  /** Policy's no to a `host:port`, which outranks a grant. */
+  forbids?(host: string): boolean;
+  /** Learns every granted value and registry login, and sees all output before any is cut or kept. */
+  redactor?: Redacting;
   /** For each command. */
   timeLimitMs?: number;
 }
@@ -29,22 +38,39 @@ const TIME_LIMIT_MS = 10 * 60 * 1000;
 
 /** Installs a project's dependencies and runs its tests, both in the sandbox. */
 export class Prover {
+  readonly #sandbox: Sandbox;
   readonly #cacheDir: string;
+  readonly #granting: Granting;
+  readonly #redactor: Redacting;
+  readonly #lender: Lender;
   readonly #runner: Runner;
-  readonly #store: DependencyStore;
-  /** Failures stay here too, so that each job does not wait for the same install to fail again. */
-  readonly #installs = new Map<string, Promise<CommandOutcome | null>>();
+  readonly #supplier: Supplier;
   #access: Promise<RegistryAccess> | undefined;
 
-  constructor({ sandbox, cacheDir, scratchDir, timeLimitMs = TIME_LIMIT_MS }: ProverOptions) {
+  constructor(options: ProverOptions) {
+    const { sandbox, cacheDir, scratchDir, forbids, timeLimitMs: limitMs = TIME_LIMIT_MS } = options;
+    const {
+      workspace = scratchDir,
+      grants = NO_GRANTS,
+      redactor = { add: () => {}, redact: (text) => text },
+    } = options;
+    this.#sandbox = sandbox;
     this.#cacheDir = cacheDir;
-    this.#runner = new Runner(sandbox, scratchDir, timeLimitMs);
-    this.#store = new DependencyStore(join(cacheDir, "dependencies"), this.#runner);
+    this.#granting = { workspace, grants, forbids };
+    this.#redactor = redactor;
+    this.#lender = new Lender(workspace, grants, redactor);
+    this.#runner = new Runner({ sandbox, scratchDir, limitMs, redactor, forbids });
+    const store = new DependencyStore(join(cacheDir, "dependencies"), this.#runner);
+    this.#supplier = new Supplier(store, sandbox.image, () => this.#installAccess());
   }
 
-  /** The hosts and variables with which a job can use the user's package registries. */
+  /** The hosts and variables with which a job can use the user's package registries. The sandbox gets their logins. */
   registries(): Promise<RegistryAccess> {
-    this.#access ??= registryAccess(this.#cacheDir);
+    this.#access ??= userRegistries(this.#cacheDir, this.#sandbox.image !== undefined).then(({ access, logins }) => {
+      for (const { authorization } of logins) this.#redactor.add(authorization.replace(/^\w+ /, ""));
+      this.#sandbox.lend(logins);
+      return access;
+    });
     return this.#access;
   }
 
@@ -57,21 +83,18 @@ export class Prover {
     );
   }
 
-  /** Gives a job's checkout its own copy of the dependencies. Returns a problem in words rather than throwing. */
+  /**
+   * Gives a job's checkout its own copy of the dependencies, and of the granted files that are no secret.
+   * Returns a problem in words rather than throwing.
+   */
   async provide(project: Project, signal: AbortSignal): Promise<string | null> {
-    try {
-      for (const installation of await readInstallations(project)) {
-        const recipe = recipeFor(project, installation);
-        if (recipe === null || this.#store.isCopiedTo(recipe, project.directory)) continue;
-        // Replacing dependencies that are part of the tree would count as the job's own change.
-        if (project.files.some((file) => recipe.outputs.some((path) => contains(path, file)))) continue;
-        const failure = await this.#supply(project, installation, recipe, signal);
-        if (failure !== null) return `${setupFinding(failure, this.#runner.limitMs).problem}\n${failure.output}`;
-      }
-      return null;
-    } catch (error) {
-      return error instanceof Unverifiable ? `${error.message} ${error.fix}` : messageOf(error);
-    }
+    const trouble = await this.#provideDependencies(project, signal).catch(inWords);
+    return this.#lender.lend(project, "open").then(() => trouble, inWords);
+  }
+
+  /** Takes the granted files out of a job's checkout, so that they stay out of a capture whatever it now ignores. */
+  withdraw(project: Project): Promise<void> {
+    return this.#lender.withdraw(project, "open");
   }
 
   /** Runs the project's test script and each declared command on pristine dependencies. Throws once `signal` aborts. */
@@ -85,20 +108,23 @@ export class Prover {
       const installations = await readInstallations(project);
       const steps = testSteps(installations, declared);
       const failure = steps.length === 0 ? null : await this.#setUp(project, installations, signal, onActivity);
-      if (failure !== null) {
-        return { status: "not_verified", findings: [setupFinding(failure, this.#runner.limitMs)], commands: [failure] };
-      }
-      const outcomes: CommandOutcome[] = [];
-      for (const step of steps) {
-        onActivity(`Running ${step.command}`);
-        outcomes.push(await this.#runner.run({ root: project.directory, ...step }, signal));
-      }
-      return judge(outcomes, this.#runner.limitMs);
+      if (failure !== null) return { status: "not_verified", findings: this.#whyNot(failure), commands: [failure] };
+      return await this.#test(project, steps, signal, onActivity);
     } catch (error) {
       if (!(error instanceof Unverifiable)) throw error;
       const { file, message: problem, fix } = error;
       return { status: "not_verified", findings: [{ ...(file && { file }), problem, fix }], commands: [] };
     }
+  }
+
+  async #provideDependencies(project: Project, signal: AbortSignal): Promise<string | null> {
+    for (const installation of await readInstallations(project)) {
+      const failure = await this.#supplier.fill(project, installation, signal);
+      if (failure === null) continue;
+      const [first, ...refusals] = this.#whyNot(failure);
+      return [first?.problem, ...refusals.map(({ problem, fix }) => `${problem} ${fix}`), failure.output].join("\n");
+    }
+    return null;
   }
 
   /** Returns the command that failed, if one did. */
@@ -109,19 +135,14 @@ export class Prover {
     onActivity: (text: string) => void,
   ): Promise<CommandOutcome | null> {
     for (const installation of installations) {
-      requireManager(installation);
-      const recipe = recipeFor(project, installation);
-      if (recipe === null) continue;
-      // A check tries again where an earlier install failed: the registry may be back.
-      if (await this.#installs.get(recipe.key)?.catch(() => true)) this.#installs.delete(recipe.key);
-      onActivity(this.#store.has(recipe) ? "Copying dependencies" : "Installing dependencies");
-      const failure = await this.#supply(project, installation, recipe, signal);
+      const failure = await this.#supplier.renew(project, installation, signal, onActivity);
       if (failure !== null) return failure;
     }
+    await this.#lender.lend(project, "open");
     for (const step of preparationSteps(installations)) {
       onActivity(`Running ${step.command}`);
       const outcome = await this.#runner.run(
-        { root: project.directory, ...step, access: await this.registries() },
+        { root: project.directory, ...step, access: await this.#installAccess() },
         signal,
       );
       if (outcome.exitCode !== 0) return outcome;
@@ -129,34 +150,44 @@ export class Prover {
     return null;
   }
 
-  async #supply(
+  /** Secrets come in only now, when the install scripts, which can reach the registries, have ended. */
+  async #test(
     project: Project,
-    installation: Installation,
-    recipe: Recipe,
+    steps: Step[],
     signal: AbortSignal,
-  ): Promise<CommandOutcome | null> {
-    if (!this.#store.has(recipe)) {
-      requireManager(installation);
-      const install =
-        this.#installs.get(recipe.key) ??
-        this.registries().then((access) => this.#store.install(recipe, access, signal));
-      this.#installs.set(recipe.key, install);
-      const failure = await install.catch((error: unknown) => {
-        this.#installs.delete(recipe.key);
-        throw error;
-      });
-      if (failure !== null) return failure;
-      this.#installs.delete(recipe.key);
+    onActivity: (text: string) => void,
+  ): Promise<CheckResult> {
+    const { grants } = this.#granting;
+    // Node honours the proxy only when told to, and then only from 22.21 and 24 on.
+    const env = { ...(grants.hosts.length > 0 && { NODE_USE_ENV_PROXY: "1" }), ...this.#lender.variables() };
+    const access = { ...jobAccess(grants), env };
+    const outcomes: CommandOutcome[] = [];
+    try {
+      await this.#lender.lend(project, "secret");
+      for (const step of steps) {
+        onActivity(`Running ${step.command}`);
+        outcomes.push(await this.#runner.run({ root: project.directory, ...step, access, isTest: true }, signal));
+      }
+    } finally {
+      await this.#lender.withdraw(project, "secret");
     }
-    await this.#store.copyTo(recipe, project.directory, signal);
-    return null;
+    const result = judge(outcomes, this.#runner.limitMs);
+    const [evidence] = outcomes.flatMap((outcome) => this.#runner.evidenceOf(outcome) ?? []);
+    if (evidence) result.findings.push(...(await grantHints(this.#granting, project, evidence)));
+    return result;
+  }
+
+  async #installAccess(): Promise<RegistryAccess> {
+    const { hosts, env } = await this.registries();
+    return { hosts: [...hosts, ...jobAccess(this.#granting.grants).hosts], env };
+  }
+
+  #whyNot(failure: CommandOutcome): CheckFinding[] {
+    const refused = this.#runner.evidenceOf(failure)?.refused ?? [];
+    return [setupFinding(failure, this.#runner.limitMs), ...refusalFindings(refused, this.#granting.forbids)];
   }
 }
 
-function requireManager({ manager }: Installation): void {
-  if (findProgram(manager.program) !== null) return;
-  throw new Unverifiable(
-    `This project uses ${manager.program}, which is not installed.`,
-    `${manager.howToGet}, then \`pawl resume\`.`,
-  );
+function inWords(error: unknown): string {
+  return error instanceof Unverifiable ? `${error.message} ${error.fix}` : messageOf(error);
 }

@@ -22,7 +22,7 @@ const BUILD_POLICY = /allowScripts|BuiltDependencies|allowBuilds|enableScripts|"
 const POLICY_FILES = ["package.json", "pnpm-workspace.yaml", ".yarnrc.yml"];
 
 /** Null where there is nothing to install. */
-export function recipeFor(project: Project, installation: Installation): Recipe | null {
+export function recipeFor(project: Project, installation: Installation, image?: string): Recipe | null {
   const { directory, toolchain, manager, root, workspaces } = installation;
   if (workspaces.length === 0 && specsOf(root, DEPENDENCY_FIELDS).length === 0) return null;
 
@@ -63,7 +63,7 @@ export function recipeFor(project: Project, installation: Installation): Recipe 
   const command = lockfiles.length > 0 ? manager.installLocked : manager.install;
   const digests = [...files].map(([path, content]) => `${path} ${digestOf(content)}`).sort();
   return {
-    key: digestOfValue([process.version, process.platform, process.arch, directory, command, digests]),
+    key: digestOfValue([image ?? process.version, process.platform, process.arch, directory, command, digests]),
     directory,
     command,
     env: BUILD_POLICY.test(policy) ? {} : manager.allowBuilds,

@@ -6,6 +6,9 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { digestOfValue } from "../../base/digest.ts";
 import { findProgram } from "../../sandbox/paths.ts";
+import { hostOf } from "../../sandbox/registry-paths.ts";
+import type { RegistryLogin } from "../../sandbox/sandbox.ts";
+import { registryLogins } from "./logins.ts";
 import { fieldsOf } from "./packages.ts";
 
 /** What a confined process needs to use the user's package registries. It holds no token. */
@@ -16,23 +19,38 @@ export interface RegistryAccess {
 
 interface Remembered {
   stamp: string;
-  /** The settings files that npm said it reads. */
+  /** The settings files that npm said it reads, strongest first. */
   sources: string[];
   access: RegistryAccess;
 }
 
-const USER_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ".config/pnpm/rc", "Library/Preferences/pnpm/rc"];
+const PNPM_SETTINGS = [".config/pnpm/rc", "Library/Preferences/pnpm/rc"];
+const USER_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ...PNPM_SETTINGS];
 const SETTING_VARIABLE = /^(p?npm_config|yarn|corepack)_(.*registry.*|userconfig|globalconfig|cafile|nodedir)$/i;
+
+/** The user's registries, with those that their settings name only by a login. In an image, Node has its own headers. */
+export async function userRegistries(
+  cacheDir: string,
+  inImage: boolean,
+): Promise<{ access: RegistryAccess; logins: RegistryLogin[] }> {
+  const { access, sources } = await registrySettings(cacheDir);
+  const { npm_config_nodedir: _, ...portable } = access.env;
+  const files = [...sources].reverse().concat(PNPM_SETTINGS.map((path) => join(homedir(), path)));
+  const logins = await registryLogins(files, Object.values(access.env), access.env.npm_config_cafile);
+  const hosts = [...new Set([...access.hosts, ...logins.map(({ url }) => hostOf(new URL(url)))])];
+  return { access: { hosts, env: inImage ? portable : withHeaders(access.env) }, logins };
+}
 
 /**
  * Asks the user's package managers, away from any project, so that no project's settings add a host.
  * The answer is kept in `cacheDir` until a settings file, a variable or one of the programs changes.
  */
-export async function registryAccess(cacheDir: string): Promise<RegistryAccess> {
+async function registrySettings(cacheDir: string): Promise<Omit<Remembered, "stamp">> {
   const file = join(cacheDir, "registries.json");
   const env = await userEnvironment();
   const known = parsed(await readFile(file, "utf8").catch(() => "")) as Partial<Remembered>;
-  if (known.access && known.stamp === stampOf(env, known.sources ?? [])) return withHeaders(known.access);
+  const { access: remembered, sources: read = [] } = known;
+  if (remembered && known.stamp === stampOf(env, read)) return { access: remembered, sources: read };
 
   const [listing, ...others] = await Promise.all([
     ask("npm", ["config", "list", "--json"], env),
@@ -49,7 +67,7 @@ export async function registryAccess(cacheDir: string): Promise<RegistryAccess> 
     await writeFile(draft, JSON.stringify({ stamp: stampOf(env, sources), sources, access } satisfies Remembered));
     await rename(draft, file);
   }
-  return withHeaders(access);
+  return { access, sources };
 }
 
 function accessFrom(settings: Record<string, unknown>, [pnpm, ...yarn]: string[]): RegistryAccess {
@@ -66,7 +84,7 @@ function accessFrom(settings: Record<string, unknown>, [pnpm, ...yarn]: string[]
   for (const [name, value] of named) {
     if (typeof value !== "string" || !/^https?:/.test(value) || !URL.canParse(value)) continue;
     const url = new URL(value);
-    hosts.add(`${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`);
+    hosts.add(hostOf(url));
     env[name] = `${url.origin}${url.pathname}`.replace(/\/$/, "");
   }
   for (const key of ["cafile", "nodedir"]) {
@@ -76,9 +94,9 @@ function accessFrom(settings: Record<string, unknown>, [pnpm, ...yarn]: string[]
 }
 
 /** Native addons would otherwise download Node's headers, from a host that is no registry. */
-function withHeaders({ hosts, env }: RegistryAccess): RegistryAccess {
+function withHeaders(env: Record<string, string>): Record<string, string> {
   const prefix = dirname(dirname(process.execPath));
-  return { hosts, env: existsSync(join(prefix, "include/node/node.h")) ? { npm_config_nodedir: prefix, ...env } : env };
+  return existsSync(join(prefix, "include/node/node.h")) ? { npm_config_nodedir: prefix, ...env } : env;
 }
 
 /** `npm run` and `npx` export the settings of the project they start in. Those are not the user's. */

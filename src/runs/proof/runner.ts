@@ -6,11 +6,15 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CommandOutcome } from "../../checks/result.ts";
 import { countTests } from "../../checks/test-counts.ts";
+import { loopbackPorts } from "../../sandbox/fence.ts";
 import { realPaths } from "../../sandbox/paths.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import { excerpt } from "./excerpt.ts";
+import type { Evidence } from "../grants/hints.ts";
+import type { Redacting } from "../grants/lender.ts";
+import { excerpt, withoutRoots } from "./excerpt.ts";
 import { removeFolder } from "./folders.ts";
 import type { RegistryAccess } from "./registries.ts";
+import { Transcript } from "./transcript.ts";
 
 export interface Command {
   /** The one folder that it may write. */
@@ -18,15 +22,26 @@ export interface Command {
   /** Where it starts, relative to `root`. */
   directory: string;
   command: string;
-  /** Without this it has no network. */
-  access?: RegistryAccess;
+  /** The hosts that it can reach, and the variables that it gets. */
+  access: RegistryAccess;
+  isTest?: boolean;
 }
 
-const KEPT_HEAD = 256 * 1024;
-const KEPT_TAIL = 1024 * 1024;
+export interface RunnerOptions {
+  sandbox: Sandbox;
+  scratchDir: string;
+  limitMs: number;
+  redactor: Redacting;
+  forbids?: ((host: string) => boolean) | undefined;
+}
+
+const MOST_REFUSALS = 20;
 const DRAIN_MS = 1000;
 
 const PRELUDE = 'exec 2>&1; PATH="$PWD/node_modules/.bin:$PATH"';
+
+/** With a proxy named, clients such as axios go round the mocks of a test suite that needs no network. */
+const UNPROXIED = "unset HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy";
 
 const ENV = {
   CI: "true",
@@ -52,36 +67,47 @@ const PNPM_ENV = {
 /** Runs one command line at a time in the sandbox, with a HOME that no other command has used. */
 export class Runner {
   readonly limitMs: number;
-  readonly #sandbox: Sandbox;
-  readonly #scratchDir: string;
+  readonly #options: RunnerOptions;
+  readonly #evidence = new WeakMap<CommandOutcome, Evidence>();
 
-  constructor(sandbox: Sandbox, scratchDir: string, limitMs: number) {
-    this.#sandbox = sandbox;
-    this.#scratchDir = scratchDir;
-    this.limitMs = limitMs;
+  constructor(options: RunnerOptions) {
+    this.#options = options;
+    this.limitMs = options.limitMs;
+  }
+
+  /** More than goes on record, for a command that failed. */
+  evidenceOf(outcome: CommandOutcome): Evidence | undefined {
+    return this.#evidence.get(outcome);
   }
 
   /** The exit code is null where the time ran out. Throws the signal's reason once that aborts. */
-  async run({ root, directory, command, access }: Command, signal: AbortSignal): Promise<CommandOutcome> {
+  async run({ root, directory, command, access, isTest }: Command, signal: AbortSignal): Promise<CommandOutcome> {
     signal.throwIfAborted();
-    await mkdir(this.#scratchDir, { recursive: true });
-    const home = await mkdtemp(join(this.#scratchDir, "home-"));
+    const { sandbox, scratchDir, redactor, forbids } = this.#options;
+    await mkdir(scratchDir, { recursive: true });
+    const home = await mkdtemp(join(scratchDir, "home-"));
+    const { hosts, env } = access;
+    const refused = new Set<string>();
+    const onRefused = (host: string): unknown => refused.size < MOST_REFUSALS && refused.add(host);
+    const onlyPorts = sandbox.isolation !== "trusted-host" && loopbackPorts(hosts).length === hosts.length;
+    const script = [PRELUDE, ...(isTest && onlyPorts ? [UNPROXIED] : []), command].join("\n");
     const corepack = corepackHome();
     try {
-      const child = await this.#sandbox.spawn(["/bin/sh", "-c", `${PRELUDE}\n${command}`], {
+      const child = await sandbox.spawn(["/bin/sh", "-c", script], {
         cwd: join(root, directory),
         writable: [root, home],
         readable: corepack === null ? [] : [corepack],
-        hosts: access?.hosts ?? [],
+        hosts,
+        ...(hosts.length > 0 && { forbids, onRefused }),
         env: {
           ...ENV,
           ...(command.includes("pnpm") && PNPM_ENV),
           ...(corepack !== null && { COREPACK_HOME: corepack }),
-          ...access?.env,
+          ...env,
           HOME: home,
         },
       });
-      const transcript = new Transcript();
+      const transcript = new Transcript((text) => redactor.redact(text));
       const streams = [child.stdout, child.stderr];
       for (const stream of streams) stream.setEncoding("utf8").on("data", (text: string) => transcript.add(text));
       child.stdin.end();
@@ -107,27 +133,19 @@ export class Runner {
 
       const exitCode = late ? null : (code ?? 128);
       const counts = countTests(transcript.text());
-      const output = excerpt(transcript.text(), [...realPaths([root]), root], exitCode !== 0 || Boolean(counts.failed));
-      return { command, directory, exitCode, ...counts, output };
+      const failed = exitCode !== 0 || Boolean(counts.failed);
+      const text = withoutRoots(transcript.redacted(), [...realPaths([root]), root]);
+      const outcome = { command, directory, exitCode, ...counts, output: excerpt(text, failed) };
+      if (failed)
+        this.#evidence.set(outcome, {
+          directory,
+          output: text,
+          refused: [...refused].map((host) => redactor.redact(host)),
+        });
+      return outcome;
     } finally {
       await removeFolder(home);
     }
-  }
-}
-
-/** Holds the beginning and the end of any amount of output. */
-class Transcript {
-  #head = "";
-  #tail = "";
-
-  add(text: string): void {
-    if (this.#head.length < KEPT_HEAD) this.#head += text;
-    else this.#tail += text;
-    if (this.#tail.length > 2 * KEPT_TAIL) this.#tail = `\n…\n${this.#tail.slice(-KEPT_TAIL)}`;
-  }
-
-  text(): string {
-    return this.#head + this.#tail;
   }
 }
 

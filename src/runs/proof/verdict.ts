@@ -40,7 +40,7 @@ function failureOf(outcome: CommandOutcome, limitMs: number): CheckFinding | nul
     fix:
       exitCode === null
         ? "Make it end by itself: no watch mode, and close every server and timer that the tests start."
-        : "Mend what its output reports. It runs with no network and an empty HOME.",
+        : "Mend what its output reports. It runs with an empty HOME, and no network but what the user has granted.",
   };
 }
 

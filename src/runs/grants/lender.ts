@@ -1,0 +1,78 @@
+import { chmodSync, readFileSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseEnv } from "node:util";
+import { PawlError } from "../../base/pawl-error.ts";
+import { textOf } from "../../base/text.ts";
+import { ancestorsOf } from "../../workspace/raw-path.ts";
+import { writeDocument } from "../plain-files.ts";
+import { isReachedDirectly, type Project, Unverifiable } from "../proof/project.ts";
+import { type GrantedFile, grantedFiles } from "./granted-files.ts";
+import type { Grants } from "./grants.ts";
+
+export interface Redacting {
+  add(secret: string): void;
+  redact(text: string): string;
+}
+
+const MOST_SECRET_BYTES = 256 * 1024;
+/** In a file of any format: a quoted value, or a long run such as a line of a key. */
+const VALUES = /(?<=[:=] *["'])[^"'\n]+|(?<=: +)[^\s"']+|[\w+/=-]{20,}/g;
+
+/** Hands what the user granted to checkouts and test commands, and takes it back. */
+export class Lender {
+  readonly #workspace: string;
+  readonly #grants: Grants;
+  readonly #redactor: Redacting;
+
+  constructor(workspace: string, grants: Grants, redactor: Redacting) {
+    this.#workspace = workspace;
+    this.#grants = grants;
+    this.#redactor = redactor;
+  }
+
+  variables(): Record<string, string> {
+    const granted = Object.entries(process.env).filter(([name]) => this.#grants.env.includes(name));
+    for (const [, value = ""] of granted) this.#redactor.add(value);
+    return Object.fromEntries(granted.map(([name, value = ""]) => [name, value]));
+  }
+
+  /** Copies in either the secret files or the others. The project's own files are never replaced. */
+  async lend(project: Project, which: "secret" | "open"): Promise<void> {
+    try {
+      for (const { path, source, secret } of await this.#filesFor(project)) {
+        if (secret !== (which === "secret")) continue;
+        writeDocument(project.directory, path, readFileSync(source));
+        chmodSync(join(project.directory, path), (statSync(source).mode & 0o755) | 0o600);
+      }
+    } catch (error) {
+      if (!(error instanceof PawlError)) throw error;
+      throw new Unverifiable(`A granted file could not be copied in: ${error.message}`, error.fix);
+    }
+  }
+
+  async withdraw(project: Project, which: "secret" | "open"): Promise<void> {
+    // Where the files cannot be listed, none were lent.
+    const files = await this.#filesFor(project).catch((error) =>
+      error instanceof PawlError ? [] : Promise.reject(error),
+    );
+    for (const { path, secret } of files) {
+      if (secret !== (which === "secret") || !isReachedDirectly(project.directory, dirname(path))) continue;
+      rmSync(join(project.directory, path), { recursive: true, force: true });
+    }
+  }
+
+  async #filesFor({ files }: Project): Promise<GrantedFile[]> {
+    if (this.#grants.files.length === 0) return [];
+    const taken = new Set(files.flatMap((file) => [file, ...ancestorsOf(file)]));
+    const granted = await grantedFiles(this.#workspace, this.#grants.files);
+    for (const { source, secret } of granted) if (secret) this.#learn(source);
+    return granted.filter(({ path }) => !taken.has(path));
+  }
+
+  #learn(file: string): void {
+    if (statSync(file).size > MOST_SECRET_BYTES) return;
+    const text = textOf(readFileSync(file)).replaceAll("\r\n", "\n");
+    const values = [...Object.values(parseEnv(text)), ...(text.match(VALUES) ?? []), text.trim()];
+    for (const value of values) this.#redactor.add(String(value));
+  }
+}
