@@ -18,6 +18,8 @@ export interface Turn {
   brief: string;
   /** What to mend. A conversation that already holds the brief is sent this alone; a new one gets both. */
   repair?: string;
+  /** A role's model, in place of the run's. */
+  model?: string;
   /** How long the agent may stay silent before it counts as hung. */
   idleMs: number;
   signal: AbortSignal;
@@ -52,16 +54,23 @@ export type TurnFailure =
   /** The meter refused a request. */
   | "budget";
 
+export interface Failure {
+  cause: TurnFailure;
+  message: string;
+  /** How long the provider asked to be left alone. */
+  retryAfterMs?: number;
+}
+
 export type TurnOutcome =
   /** The agent stopped talking. Whether it did the work is for the driver to find out. */
   | { ended: "finished"; usage: Usage; lastWords: string }
-  | { ended: "failed"; usage: Usage; cause: TurnFailure; message: string; retryAfterMs?: number }
+  | ({ ended: "failed"; usage: Usage } & Failure)
   /** The work now lies with an agent that Pawl does not run, until it submits. */
   | { ended: "handed-over" };
 
 export interface Worker {
   /** Gets ready for a seat ahead of need. Never throws: a fault shows in the first turn there. */
-  prepare(seat: Seat): void;
+  prepare(seat: Seat, model?: string): void;
   /** Never rejects. Once it resolves, nothing that the worker runs touches the seat until the next turn. */
   work(turn: Turn): Promise<TurnOutcome>;
   /** Leaves no process behind. */

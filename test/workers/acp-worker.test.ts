@@ -85,7 +85,7 @@ describe("conversations", () => {
     const { work } = await agent(`
       const options = [["a", "allow_always"], ["allow", "reject_once"], ["c", "allow_once"]]
         .map(([optionId, kind]) => ({ optionId, kind, name: kind }));
-      const permission = await ask("session/request_permission", { toolCall: { toolCallId: "1" }, options });
+      const permission = await ask("session/request_permission", { toolCall: { toolCallId: "1", kind: "think" }, options });
       say(JSON.stringify([permission.result.outcome.optionId, (await ask("vendor/unknown", {})).error.code]));`);
     expect(said(await work())).toEqual(["c", -32601]);
   });
@@ -217,9 +217,7 @@ describe("failures", () => {
       if (stopReason) return { stopReason };
       throw error;`);
     for (const [reply, words] of [
-      [{ code: -32000, message: "Who are you?" }, "--allow-env"],
       [{ message: "getaddrinfo EAI_AGAIN models.example" }, "--allow-host"],
-      [{ message: "429 Too Many Requests" }, "limiting requests"],
       [{ message: "something odd" }, "failed: something odd"],
       [{ stopReason: "refusal" }, "refused"],
       [{ stopReason: "max_tokens" }, "output limit"],

@@ -129,7 +129,7 @@ inNetns(import.meta.filename, installOpenCode, () => {
     writeFile(join(config, "opencode.json"), { provider });
     writeFile(recentModels, { recent: ["retired", "first"].map((modelID) => ({ providerID: "scripted", modelID })) });
 
-    expect(await work()).toMatchObject({ cause: "engine-error", message: expect.stringContaining("balance") });
+    expect(await work()).toMatchObject({ cause: "quota", message: expect.stringContaining("balance") });
     expect(model.requests.map((request) => request.model)).toEqual(["first"]);
   });
 
@@ -143,7 +143,7 @@ inNetns(import.meta.filename, installOpenCode, () => {
     const { work } = await openRig({ name: "opencode" });
 
     expect(await work()).toMatchObject({
-      cause: "engine-error",
+      cause: "login",
       message: expect.stringContaining("opencode auth login"),
     });
     expect(keys).toEqual([`Bearer ${DUMMY_KEY}`]);

@@ -5,12 +5,14 @@ import {
   RequestError,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
+  type ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../base/pawl-error.ts";
+import type { Redactor } from "../../base/redact.ts";
 import type { ConfinedProcess, ProcessExit } from "../../sandbox/sandbox.ts";
+import { RedactedTail } from "./agent-text.ts";
 import { messageStream } from "./message-stream.ts";
 
-const STDERR_TAIL = 2000;
 /** An exit and the end of the output are seen separately, and in either order. */
 const SETTLE_MS = 2000;
 
@@ -21,24 +23,28 @@ export class AgentProcess {
   readonly child: ConfinedProcess;
   /** Called for whatever the agent sends of its own accord, with the update if it is one. */
   onMessage: (update?: unknown) => void = () => {};
+  /** Says whether a tool call may go ahead. Outside a turn there is none, and nothing may. */
+  permits: ((call: ToolCallUpdate) => Promise<boolean>) | undefined;
   readonly #connection: ClientConnection;
-  #stderr = "";
+  readonly #stderr: RedactedTail;
+  #lastOutput: string | undefined;
   #exit: ProcessExit | undefined;
 
-  constructor(child: ConfinedProcess) {
+  constructor(child: ConfinedProcess, redactor: Redactor) {
     this.child = child;
+    this.#stderr = new RedactedTail(redactor);
     // A broken pipe is reported as the exit that caused it.
     for (const stream of [child.stdin, child.stderr]) stream.on("error", () => {});
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.#stderr = (this.#stderr + text.slice(-STDERR_TAIL)).slice(-STDERR_TAIL);
-    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => this.#stderr.add(text));
     const stream = messageStream(child.stdin, child.stdout, (method, params) => {
       if (method === "session/update") this.onMessage(params);
     });
     this.#connection = client({ name: "pawl" })
-      .onRequest("session/request_permission", ({ params }) => {
+      .onRequest("session/request_permission", async ({ params }) => {
         this.onMessage();
-        return allowOnce(params);
+        const allowed =
+          params.options.some(({ kind }) => kind === "allow_once") && (await this.permits?.(params.toolCall));
+        return answer(params, allowed ? "allow_once" : "reject_once");
       })
       .connect(stream);
     void child.exited.then(async (exit) => {
@@ -76,14 +82,13 @@ export class AgentProcess {
     const exit = this.#exit;
     const ended = exit?.signal ? `was ended by ${exit.signal}` : `exited with code ${exit?.code}`;
     const how = exit ? ended : `broke off the connection (${messageOf(cause)})`;
-    const tail = this.#stderr.trim().split("\n").slice(-12).join("\n");
-    return tail ? `${how}. Its last output:\n${tail}` : `${how}.`;
+    this.#lastOutput ??= this.#stderr.take().split("\n").slice(-12).join("\n");
+    return this.#lastOutput ? `${how}. Its last output:\n${this.#lastOutput}` : `${how}.`;
   }
 }
 
-/** The sandbox is the fence. Never "always", so that the engine goes on asking. */
-function allowOnce({ options }: RequestPermissionRequest): RequestPermissionResponse {
-  const option =
-    options.find(({ kind }) => kind === "allow_once") ?? options.find(({ kind }) => kind === "reject_once");
+/** Never "always", so that the engine goes on asking. */
+function answer({ options }: RequestPermissionRequest, kind: "allow_once" | "reject_once"): RequestPermissionResponse {
+  const option = options.find((offered) => offered.kind === kind);
   return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
 }

@@ -1,6 +1,7 @@
 import { PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import { badInput, PawlError } from "../../base/pawl-error.ts";
+import type { Engine } from "../engines/engine.ts";
 import type { AgentProcess } from "./agent-process.ts";
 
 const MODELS_LISTED = 40;
@@ -12,18 +13,23 @@ export interface Conversation {
   job?: string;
   /** What the engine said it had cost when its last turn ended. */
   costUsd: number | null;
+  /** Those that the engine advertised. */
+  models: string[];
 }
 
 /** With neither, the engine keeps its own default. */
 export interface ModelWish {
   asked: string | undefined;
   usual: string[];
+  /** Whether it was started for the model asked for, so that it needs no list to be taken at its word. */
+  toldAtStart: boolean;
 }
 
 const choices = z.array(z.object({ value: z.string() }));
-const modelOptionSchema = z.object({
+const optionSchema = z.object({
   id: z.string(),
   category: z.string().nullish(),
+  currentValue: z.unknown().optional(),
   options: z.union([
     choices,
     z.array(z.object({ options: choices })).transform((groups) => groups.flatMap((group) => group.options)),
@@ -33,13 +39,16 @@ const modelOptionSchema = z.object({
 /** The SDK does not check what an agent answers. */
 const sessionSchema = z.object({
   sessionId: z.string(),
-  configOptions: z.array(modelOptionSchema.nullable().catch(null)).catch([]),
+  configOptions: z.array(optionSchema.nullable().catch(null)).catch([]),
   /** How agents listed their models before ACP had config options. */
   models: z
-    .object({ availableModels: z.array(z.object({ modelId: z.string() })) })
+    .object({ currentModelId: z.string().nullish(), availableModels: z.array(z.object({ modelId: z.string() })) })
     .nullish()
     .catch(null),
+  modes: z.unknown().optional(),
 });
+
+type Session = z.infer<typeof sessionSchema>;
 
 export interface Greeting {
   /** What the agent calls itself. */
@@ -61,26 +70,31 @@ export async function greet(agent: AgentProcess): Promise<Greeting> {
   return { name: reply.agentInfo?.name, closesSessions: Boolean(reply.agentCapabilities?.sessionCapabilities?.close) };
 }
 
-export async function openConversation(agent: AgentProcess, cwd: string, wish: ModelWish): Promise<Conversation> {
-  const session = sessionSchema.safeParse(
-    await agent.call((acp) => acp.request("session/new", { cwd, mcpServers: [] })),
+export async function openConversation(
+  agent: AgentProcess,
+  cwd: string,
+  wish: ModelWish,
+  { meta, mode }: Engine["session"] = {},
+): Promise<Conversation> {
+  const { data: session } = sessionSchema.safeParse(
+    await agent.call((acp) => acp.request("session/new", { cwd, mcpServers: [], ...(meta && { _meta: meta }) })),
   );
-  if (!session.success) throw new Error("its answer to session/new names no session");
-  await chooseModel(agent, session.data, wish);
-  return { id: session.data.sessionId, costUsd: 0 };
+  if (!session) throw new Error("its answer to session/new names no session");
+  const models = await chooseModel(agent, session, wish);
+  if (mode) await setMode(agent, session, mode);
+  return { id: session.sessionId, costUsd: 0, models };
 }
 
-async function chooseModel(
-  agent: AgentProcess,
-  session: z.infer<typeof sessionSchema>,
-  wish: ModelWish,
-): Promise<void> {
-  const { sessionId, configOptions, models } = session;
-  const option = configOptions.find((entry) => entry?.category === "model" || entry?.id === "model");
-  const offered = option?.options.map(({ value }) => value) ?? models?.availableModels.map(({ modelId }) => modelId);
-  const model = wish.asked ?? wish.usual.find((id) => offered?.includes(id));
-  if (!model) return;
-  if (!offered?.length) {
+/** Gives the models on offer. */
+async function chooseModel(agent: AgentProcess, session: Session, wish: ModelWish): Promise<string[]> {
+  const { sessionId, models } = session;
+  const option = optionFor(session, "model");
+  const offered =
+    option?.options.map(({ value }) => value) ?? models?.availableModels.map(({ modelId }) => modelId) ?? [];
+  const model = wish.asked ?? wish.usual.find((id) => offered.includes(id));
+  if (!model || model === (option?.currentValue ?? models?.currentModelId)) return offered;
+  if (offered.length === 0) {
+    if (wish.toldAtStart) return offered;
     throw badInput("unknown-model", "The engine offers no choice of model.", "Leave out --model.");
   }
   if (!offered.includes(model)) {
@@ -91,6 +105,22 @@ async function chooseModel(
       ? acp.request("session/set_config_option", { sessionId, configId: option.id, value: model })
       : acp.request("session/set_model", { sessionId, modelId: model }),
   );
+  return offered;
+}
+
+/** An engine that refuses the mode might not ask, so that fails the turn. */
+async function setMode(agent: AgentProcess, session: Session, mode: string): Promise<void> {
+  const { sessionId } = session;
+  const option = session.modes ? undefined : optionFor(session, "mode");
+  await agent.call<unknown>((acp) =>
+    option
+      ? acp.request("session/set_config_option", { sessionId, configId: option.id, value: mode })
+      : acp.request("session/set_mode", { sessionId, modeId: mode }),
+  );
+}
+
+function optionFor({ configOptions }: Session, category: string): z.infer<typeof optionSchema> | undefined {
+  return configOptions.find((entry) => entry?.category === category || entry?.id === category) ?? undefined;
 }
 
 /** Some providers have hundreds, so those like the one asked for come first. */

@@ -1,16 +1,21 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { messageOf, PawlError } from "../../base/pawl-error.ts";
+import type { Redactor } from "../../base/redact.ts";
+import { causeOf, cureOf, type ProviderCause, statedWaitMs } from "../broker/provider-error.ts";
+import { UNREADABLE_SECRET } from "../broker/secret.ts";
 import type { Engine } from "../engines/engine.ts";
-import type { TurnFailure } from "../worker.ts";
+import type { Failure } from "../worker.ts";
 import { AgentDied } from "./agent-process.ts";
-import { printable } from "./turn-observer.ts";
+import { showable } from "./agent-text.ts";
 
 const AUTH_REQUIRED = -32000;
 const MAX_DETAIL = 600;
+const MAX_SEARCHED = 8000;
 
-export interface Failure {
-  cause: TurnFailure;
-  message: string;
+/** The engine that failed, and what keeps secrets out of the message. */
+export interface Speaker {
+  engine: Engine;
+  redactor: Redactor;
 }
 
 const STOP_REASONS = new Map([
@@ -20,48 +25,55 @@ const STOP_REASONS = new Map([
   ["cancelled", "it cancelled the turn itself."],
 ]);
 
-/** Engines pass on a provider's words and little else, so those are all there is to go by. The first match counts. */
-const CURES: [RegExp, (engine: Engine, match: RegExpExecArray) => string][] = [
-  [/sandbox does not let this process reach (\S+)/, (_, match) => `To allow it, add --allow-host ${match[1]}`],
-  [
-    /\bproxy\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(cannot|unable to) connect|^forbidden\b/i,
-    () => "If the sandbox refused a host that it needs, allow it with --allow-host HOST.",
-  ],
-  [/\b401\b|unauthori[sz]ed|authenticat|api.?key|not logged in|token (refresh|expired)/i, loginCure],
-  [/\b402\b|quota|credit|billing/i, () => "Check the balance of your account with the provider."],
-  [/\b429\b|rate.?limit|overloaded/i, () => "The provider is limiting requests. Wait a little before you go on."],
-];
+const REFUSED_HOST = /sandbox does not let this process reach (\S+)/;
+const NO_CONNECTION = /\bproxy\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(cannot|unable to) connect|^forbidden\b/i;
 
-export function stopFailure(engine: Engine, stopReason: unknown): Failure {
-  const reason = String(stopReason).slice(0, MAX_DETAIL);
+export function stopFailure({ engine, redactor }: Speaker, stopReason: unknown): Failure {
+  const reason = showable(String(stopReason), redactor).slice(0, MAX_DETAIL);
   const explanation = STOP_REASONS.get(reason) ?? "Pawl does not know this reason.";
-  return { cause: "engine-error", message: printable(`${engine.title} stopped with "${reason}": ${explanation}`) };
+  return { cause: "engine-error", message: `${engine.title} stopped with "${reason}": ${explanation}` };
 }
 
-export function errorFailure(engine: Engine, error: unknown): Failure {
-  if (error instanceof AgentDied) return { cause: "died", message: printable(`${engine.title} ${error.message}`) };
-  if (error instanceof PawlError) return { cause: "engine-error", message: printable(`${error.message} ${error.fix}`) };
-  const detail = detailOf(error);
-  const needsLogin = error instanceof RequestError && error.code === AUTH_REQUIRED;
-  const cure = needsLogin ? loginCure(engine) : cureFor(engine, detail);
-  return { cause: "engine-error", message: printable(`${engine.title} failed: ${detail}${cure ? `\n${cure}` : ""}`) };
-}
-
-function cureFor(engine: Engine, detail: string): string | undefined {
-  for (const [pattern, cure] of CURES) {
-    const match = pattern.exec(detail);
-    if (match) return cure(engine, match);
+export function errorFailure(speaker: Speaker, error: unknown): Failure {
+  const { engine, redactor } = speaker;
+  const message = showable(messageOf(error), redactor);
+  if (error instanceof AgentDied) return { cause: "died", message: `${engine.title} ${message}` };
+  if (error instanceof PawlError) {
+    const cause = error.code === UNREADABLE_SECRET ? "login" : "engine-error";
+    return { cause, message: `${message} ${showable(error.fix, redactor)}` };
   }
-  return undefined;
-}
-
-function loginCure(engine: Engine): string {
-  return `Its login is missing or no longer valid. ${engine.logIn}`;
-}
-
-function detailOf(error: unknown): string {
-  const message = messageOf(error).replace(/^Internal error: /, "");
+  if (!(error instanceof RequestError)) return failed(engine, "engine-error", message);
+  const data = showable(JSON.stringify(error.data) ?? "", redactor);
+  const all = `${message} ${data}`.slice(0, MAX_SEARCHED);
+  const said = causeOf(all, error.code >= 400 && error.code < 600 ? error.code : undefined);
   // With the bare JSON-RPC wording, what happened is in the data.
-  const data = error instanceof RequestError && error.data && message === "Internal error" ? error.data : undefined;
-  return (data ? JSON.stringify(data) : message).slice(0, MAX_DETAIL);
+  const detail = data && message === "Internal error" ? data : message.replace(/^Internal error: /, "");
+  const cause = said === "engine-error" && error.code === AUTH_REQUIRED ? "login" : said;
+  return failed(engine, cause, detail, statedWaitMs(all));
+}
+
+/** For an engine that passes on a provider's error as its own last words. They are redacted already. */
+export function spokenFailure(engine: Engine, words: string): Failure | undefined {
+  const lines = words.split("\n");
+  // What the model said before the error may be about anything, rate limits included.
+  const start = lines.findLastIndex((_, index) => engine.providerErrorIn?.(lines.slice(index).join("\n")));
+  if (start < 0) return undefined;
+  const error = lines.slice(start).join("\n");
+  return failed(engine, causeOf(error), error, statedWaitMs(error));
+}
+
+function failed(engine: Engine, said: ProviderCause, detail: string, retryAfterMs?: number): Failure {
+  const host = REFUSED_HOST.exec(detail)?.[1];
+  // Renewing a login fails, too, when its host cannot be reached.
+  const offline = (said === "engine-error" || said === "login") && NO_CONNECTION.test(detail);
+  const cause = host || offline ? "engine-error" : said;
+  const cures = [
+    host && `To allow it, add --allow-host ${host}`,
+    offline && "If the sandbox refused a host that it needs, allow it with --allow-host HOST.",
+    cureOf(cause, `Its login is missing or no longer valid. ${engine.logIn}`),
+  ];
+  const message = [`${engine.title} failed: ${detail.slice(0, MAX_DETAIL)}`, cures.find(Boolean) || []]
+    .flat()
+    .join("\n");
+  return { cause, message, ...(retryAfterMs !== undefined && { retryAfterMs }) };
 }

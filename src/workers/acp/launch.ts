@@ -5,12 +5,14 @@ import { isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
 import { digestOfValue } from "../../base/digest.ts";
 import { JOB_DIR } from "../../base/layout.ts";
-import type { ConfinedProcess, Sandbox } from "../../sandbox/sandbox.ts";
+import { createRedactor, type Redactor, secretsAmong } from "../../base/redact.ts";
+import type { ConfinedProcess, Confinement, Sandbox } from "../../sandbox/sandbox.ts";
+import type { Broker, Pass } from "../broker/broker.ts";
 import type { Engine, EngineChoice, Furnishing } from "../engines/engine.ts";
-import { allowedVariables, programOf } from "../engines/engines.ts";
+import { allowedVariables, engineFor, launchCommand } from "../engines/engines.ts";
 import type { Seat } from "../worker.ts";
 
-export interface AcpOptions {
+export interface AcpOptions extends Pick<Confinement, "forbids" | "onRefused"> {
   engine: EngineChoice;
   sandbox: Sandbox;
   /** A folder of this run's own, in Pawl's home. */
@@ -19,10 +21,32 @@ export interface AcpOptions {
   hosts: string[];
   /** Their settings. */
   env: Record<string, string>;
+  /** The worker adds every secret that it comes to know. Left out, it keeps one of its own. */
+  redactor?: Redactor;
+  /** Where each job's transcript is kept, as `<job>.log`. */
+  transcriptDir?: string;
 }
 
-export interface Launched extends Furnishing {
+/** What all the seats of one worker share. */
+export interface Site {
+  engine: Engine;
+  redactor: Redactor;
+  options: AcpOptions;
+}
+
+export interface Launched {
   child: ConfinedProcess;
+  furnishing: Furnishing;
+  home: string;
+  /** The one that it was started for. An engine's login and hosts can depend on it. */
+  model: string | undefined;
+  pass: Pass | undefined;
+}
+
+export function siteFor(options: AcpOptions): Site {
+  const redactor = options.redactor ?? createRedactor([]);
+  for (const secret of secretsAmong(allowedVariables(options.engine))) redactor.add(secret);
+  return { engine: engineFor(options.engine), redactor, options };
 }
 
 export function seatKey(seat: Seat): string {
@@ -30,22 +54,43 @@ export function seatKey(seat: Seat): string {
 }
 
 /** Starts an engine, confined to one seat and a new HOME that no other process has used. */
-export async function launch(engine: Engine, seat: Seat, options: AcpOptions): Promise<Launched> {
-  const argv = [programOf(engine), ...engine.command.slice(1)];
-  const access = await engine.access(options.engine.model);
+export async function launch(
+  { engine, redactor, options }: Site,
+  seat: Seat,
+  model: string | undefined,
+  broker: Broker | undefined,
+): Promise<Launched> {
+  const command = launchCommand(engine);
+  // Until a turn opens a tab on it, a pass is good for nothing.
+  const pass = broker?.issue();
+  const access = pass ? engine.brokered(pass.link, model) : await engine.access(model);
   const folder = join(homesIn(options.scratchDir), seatKey(seat));
   await remove(folder);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const home = await realpath(folder);
   const furnishing = await access.furnish(home, seat.directory);
-  const child = await options.sandbox.spawn(argv, {
+  for (const secret of furnishing.secrets ?? []) redactor.add(secret);
+  // Not even --allow-env hands over the key that the broker is there to keep back.
+  const granted = Object.entries({ ...options.env, ...allowedVariables(options.engine) }).filter(
+    ([, value]) => !broker?.holdsKey(value),
+  );
+  const { forbids, onRefused } = options;
+  const child = await options.sandbox.spawn([...command, ...(furnishing.args ?? [])], {
     cwd: seat.directory,
     writable: [seat.readOnly ? join(seat.directory, JOB_DIR) : seat.directory, home],
-    readable: [...(seat.readOnly ? [seat.directory] : []), ...seat.readable, ...engine.command.filter(isFile)],
-    hosts: [...new Set([...access.hosts, ...options.engine.hosts, ...options.hosts])],
-    env: { ...options.env, ...allowedVariables(options.engine), ...furnishing.env, HOME: home },
+    readable: [
+      seat.readOnly ? seat.directory : [],
+      seat.readable,
+      furnishing.readable ?? [],
+      engine.command.filter(isFile),
+    ].flat(),
+    hosts: [...new Set([broker?.address ?? [], access.hosts, options.engine.hosts, options.hosts].flat())],
+    forbids: forbids && ((host) => host !== broker?.address && forbids(host)),
+    onRefused,
+    env: { ...Object.fromEntries(granted), ...furnishing.env, HOME: home },
   });
-  return { ...furnishing, child };
+  void child.exited.then(() => pass?.revoke());
+  return { child, furnishing, home, model, pass };
 }
 
 /** Takes the copies of the login with it, also those left by a driver that was killed. */
@@ -53,7 +98,7 @@ export async function removeHomes(scratchDir: string): Promise<void> {
   await remove(homesIn(scratchDir));
 }
 
-async function remove(folder: string): Promise<void> {
+export async function remove(folder: string): Promise<void> {
   try {
     await rm(folder, { recursive: true, force: true });
   } catch {

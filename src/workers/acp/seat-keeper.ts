@@ -1,31 +1,25 @@
-import { UNKNOWN_USAGE } from "../../base/usage.ts";
-import type { Engine } from "../engines/engine.ts";
-import type { Seat, Turn, TurnOutcome } from "../worker.ts";
-import { errorFailure } from "./failure.ts";
-import { type AcpOptions, launch } from "./launch.ts";
+import type { Broker } from "../broker/broker.ts";
+import type { Seat, Turn } from "../worker.ts";
+import { launch, type Site } from "./launch.ts";
 import { SeatedAgent } from "./seated-agent.ts";
-import { ABORTED, watchTurn } from "./turn-watch.ts";
-
-/** A driver that is killed in mid-turn must not take the only valid refresh token with it. */
-const SAVE_LOGIN_EVERY_MS = 2000;
 
 /** Keeps an engine at one seat: running during a turn, paused between turns, and replaced when it is lost. */
 export class SeatKeeper {
-  readonly #engine: Engine;
+  readonly #site: Site;
   readonly #seat: Seat;
-  readonly #options: AcpOptions;
   #agent: SeatedAgent | undefined;
   #inTurn = false;
+  #closed = false;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(engine: Engine, seat: Seat, options: AcpOptions) {
-    this.#engine = engine;
+  constructor(site: Site, seat: Seat) {
+    this.#site = site;
     this.#seat = seat;
-    this.#options = options;
   }
 
-  async prepare(): Promise<void> {
-    const agent = await this.#inOrder(() => this.#liveAgent());
+  /** An engine that is already there stays, whatever its model: it may hold a job. */
+  async prepare(model: string | undefined, broker: Broker | undefined): Promise<void> {
+    const agent = await this.#inOrder(() => this.#liveAgent(model, broker));
     const ready = await agent.ready.catch(() => undefined);
     await this.#inOrder(async () => {
       if (this.#inTurn || this.#agent !== agent) return;
@@ -33,33 +27,41 @@ export class SeatKeeper {
     });
   }
 
-  async work(turn: Turn): Promise<TurnOutcome> {
-    this.#inTurn = true;
-    const watch = watchTurn(turn, this.#engine.title);
-    const saving = setInterval(() => this.#saveLoginEarly(), SAVE_LOGIN_EVERY_MS);
-    try {
-      const agent = await this.#inOrder(() => this.#wake());
-      const ending = await Promise.race([agent.take(turn, watch.onSign), watch.interrupted]);
-      if ("ended" in ending) {
-        await this.#inOrder(() => (agent.process.alive ? this.#rest(agent) : this.#dismiss()));
-        return ending;
-      }
-      await agent.cancel();
-      await this.close();
-      return { ended: "failed", usage: UNKNOWN_USAGE, ...ending };
-    } catch (error) {
-      await this.close().catch(() => {});
-      const failure = turn.signal.aborted ? ABORTED : errorFailure(this.#engine, error);
-      return { ended: "failed", usage: UNKNOWN_USAGE, ...failure };
-    } finally {
-      watch.end();
-      clearInterval(saving);
+  /** Gives a running engine for the turn. `rest` or `dismiss` must follow. */
+  wake(turn: Turn | undefined, broker: Broker | undefined): Promise<SeatedAgent> {
+    const model = turn?.model ?? this.#site.options.engine.model;
+    return this.#inOrder(async () => {
+      const held = this.#agent;
+      if (held && (held.launched.model !== model || (turn && held.hasStragglersFor(turn)))) await this.#dismiss();
+      const agent = await this.#liveAgent(model, broker);
+      this.#inTurn = true;
+      await this.#tendLogin(agent, "renewLogin");
+      await agent.process.child.resume();
+      return agent;
+    });
+  }
+
+  rest(): Promise<void> {
+    return this.#inOrder(async () => {
+      const agent = this.#agent;
+      if (!agent?.process.alive) return this.#dismiss();
       this.#inTurn = false;
-    }
+      await agent.process.child.pause();
+      await this.#tendLogin(agent, "saveLogin");
+    });
+  }
+
+  dismiss(): Promise<void> {
+    return this.#inOrder(() => this.#dismiss());
+  }
+
+  saveLogin(): Promise<void> {
+    return this.#inOrder(async () => this.#agent && this.#tendLogin(this.#agent, "saveLogin"));
   }
 
   close(): Promise<void> {
-    return this.#inOrder(() => this.#dismiss());
+    this.#closed = true;
+    return this.dismiss();
   }
 
   /** Starting, pausing and killing never overlap. None of them waits for the agent to speak. */
@@ -69,38 +71,27 @@ export class SeatKeeper {
     return done;
   }
 
-  async #liveAgent(): Promise<SeatedAgent> {
+  async #liveAgent(model: string | undefined, broker: Broker | undefined): Promise<SeatedAgent> {
+    if (this.#closed) throw new Error("The worker is closed.");
     if (this.#agent?.process.alive) return this.#agent;
     await this.#dismiss();
-    const launched = await launch(this.#engine, this.#seat, this.#options);
-    this.#agent = new SeatedAgent(this.#engine, launched, this.#seat.directory, this.#options.engine.model);
+    const launched = await launch(this.#site, this.#seat, model, broker);
+    this.#agent = new SeatedAgent(this.#site, launched, this.#seat.directory);
     return this.#agent;
-  }
-
-  async #wake(): Promise<SeatedAgent> {
-    const agent = await this.#liveAgent();
-    agent.launched.renewLogin?.();
-    await agent.process.child.resume();
-    return agent;
-  }
-
-  async #rest(agent: SeatedAgent): Promise<void> {
-    await agent.process.child.pause();
-    agent.launched.saveLogin?.();
   }
 
   async #dismiss(): Promise<void> {
     const agent = this.#agent;
     this.#agent = undefined;
-    await agent?.process.kill();
-    agent?.launched.saveLogin?.();
+    this.#inTurn = false;
+    if (!agent) return;
+    await agent.process.kill();
+    await this.#tendLogin(agent, "saveLogin");
   }
 
-  #saveLoginEarly(): void {
-    try {
-      this.#agent?.launched.saveLogin?.();
-    } catch {
-      // It is tried again, and reported, when the turn ends.
-    }
+  /** Either step can bring new tokens to light. */
+  async #tendLogin({ launched: { furnishing } }: SeatedAgent, step: "saveLogin" | "renewLogin"): Promise<void> {
+    await furnishing[step]?.();
+    for (const secret of furnishing.secrets ?? []) this.#site.redactor.add(secret);
   }
 }

@@ -1,13 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { UNKNOWN_USAGE, type Usage } from "../../base/usage.ts";
-import type { Engine } from "../engines/engine.ts";
 import { ENGINES } from "../engines/engines.ts";
-import type { Turn, TurnOutcome } from "../worker.ts";
+import type { Turn } from "../worker.ts";
 import { AgentProcess } from "./agent-process.ts";
-import { type Conversation, type Greeting, greet, type ModelWish, openConversation } from "./conversation.ts";
-import { errorFailure, stopFailure } from "./failure.ts";
-import type { Launched } from "./launch.ts";
-import { printable, TurnObserver } from "./turn-observer.ts";
+import { type Conversation, type Greeting, greet, openConversation } from "./conversation.ts";
+import { Dialogue, type Ending, type Sitting } from "./dialogue.ts";
+import type { Launched, Site } from "./launch.ts";
+import { processesIn } from "./stragglers.ts";
 
 const CANCEL_GRACE_MS = 1000;
 
@@ -17,89 +15,96 @@ export class SeatedAgent {
   readonly launched: Launched;
   /** Rejects if the agent could not be greeted. */
   readonly ready: Promise<Greeting>;
-  readonly #engine: Engine;
-  readonly #model: ModelWish;
+  readonly #site: Site;
+  readonly #checkout: string;
   #conversation: Conversation | undefined;
-  #prompting: Promise<unknown> | undefined;
+  #talking: Promise<unknown> | undefined;
+  /** Those that were there before the job that it holds began. */
+  #ownProcesses: number[] | undefined;
 
-  constructor(engine: Engine, launched: Launched, checkout: string, model: string | undefined) {
-    this.#engine = engine;
-    this.#model = { asked: model, usual: launched.usualModels ?? [] };
+  constructor(site: Site, launched: Launched, checkout: string) {
+    this.#site = site;
+    this.#checkout = checkout;
     this.launched = launched;
-    this.process = new AgentProcess(launched.child);
+    this.process = new AgentProcess(launched.child, site.redactor);
     this.ready = greet(this.process).then(async (greeting) => {
-      if (engine.readsProjectAt === "prompt")
-        this.#conversation = await openConversation(this.process, checkout, this.#model);
+      if (site.engine.readsProjectAt === "prompt") this.#conversation = await this.#open();
       return greeting;
     });
     // The first turn reports it.
     this.ready.catch(() => {});
   }
 
-  /** Rejects if the turn could not begin. `onSign` is called at each sign of life. */
-  async take(turn: Turn, onSign: () => void): Promise<TurnOutcome> {
-    this.process.onMessage = onSign;
+  /** Rejects if the turn could not begin. */
+  async take(sitting: Sitting): Promise<Ending> {
+    const { turn, watch } = sitting;
+    this.process.onMessage = watch.onSign;
     const greeting = await this.ready;
     const conversation = await this.#conversationFor(turn, greeting);
+    watch.over.throwIfAborted();
     const text = [conversation.job ? [] : turn.brief, turn.repair ?? []].flat().join("\n\n");
-    const observer = new TurnObserver(conversation.id, turn.seat.directory, turn.onActivity);
-    this.process.onMessage = (update) => {
-      onSign();
-      if (update) observer.see(update);
-    };
-    const costBefore = conversation.costUsd;
-    const usage = (tokens?: number): Usage => ({
-      tokens: this.#countsTurns(greeting) && typeof tokens === "number" && tokens > 0 ? tokens : null,
-      costUsd: costSince(costBefore, observer.costUsd),
-    });
-
-    turn.signal.throwIfAborted();
-    const prompting = this.process.call((acp) =>
-      acp.request("session/prompt", { sessionId: conversation.id, prompt: [{ type: "text", text }] }),
-    );
-    this.#prompting = prompting;
+    if (!conversation.job) this.#ownProcesses = processesIn(this.launched.home);
     conversation.job = turn.job;
-    try {
-      const reply: { stopReason: string; usage?: { totalTokens?: number } | null } | null = await prompting;
-      const spent = usage(reply?.usage?.totalTokens);
-      return reply?.stopReason === "end_turn"
-        ? { ended: "finished", usage: spent, lastWords: printable(observer.lastWords).trim() }
-        : { ended: "failed", usage: spent, ...stopFailure(this.#engine, reply?.stopReason) };
-    } catch (error) {
-      // Requests after its last report may have cost more.
-      return { ended: "failed", usage: UNKNOWN_USAGE, ...errorFailure(this.#engine, error) };
-    } finally {
-      conversation.costUsd = observer.costUsd;
-      this.#prompting = undefined;
-      this.process.onMessage = () => {};
-    }
+    const talking = new Dialogue(this.#site, this.process, conversation, sitting, this.#countsTurns(greeting)).hold(
+      text,
+    );
+    this.#talking = talking;
+    return talking.finally(() => {
+      this.#talking = undefined;
+    });
   }
 
-  /** Gives the engine a moment to close its request to the model, which would otherwise run on and be billed. */
-  async cancel(): Promise<void> {
-    const [prompting, sessionId] = [this.#prompting, this.#conversation?.id];
-    if (!prompting || !sessionId) return;
+  async models(): Promise<string[]> {
+    await this.ready;
+    this.#conversation ??= await this.#open();
+    return this.#conversation.models;
+  }
+
+  /** Whether an earlier job left something running that would go on in this turn. */
+  hasStragglersFor(turn: Turn): boolean {
+    const own = this.#ownProcesses;
+    return (
+      own !== undefined && !this.#continues(turn) && processesIn(this.launched.home).some((pid) => !own.includes(pid))
+    );
+  }
+
+  /**
+   * Gives the engine a moment to close its request to the model, which would otherwise run on and be billed.
+   * True if it did, and so could take another prompt.
+   */
+  async cancel(): Promise<boolean> {
+    const [talking, sessionId] = [this.#talking, this.#conversation?.id];
+    if (!talking || !sessionId) return false;
     const told = this.process.call((acp) => acp.notify("session/cancel", { sessionId }));
-    await Promise.race([Promise.allSettled([told, prompting]), delay(CANCEL_GRACE_MS, undefined, { ref: false })]);
+    const heeded = Promise.allSettled([told, talking]).then(() => true);
+    return Promise.race([heeded, delay(CANCEL_GRACE_MS, false, { ref: false })]);
+  }
+
+  #continues(turn: Turn): boolean {
+    return this.#conversation?.job === turn.job && Boolean(turn.repair);
   }
 
   async #conversationFor(turn: Turn, greeting: Greeting): Promise<Conversation> {
     const held = this.#conversation;
-    if (held && (!held.job || (held.job === turn.job && turn.repair))) return held;
+    if (held && (!held.job || this.#continues(turn))) return held;
     // Some engines keep a process for each session. If closing fails, only memory is lost.
     if (held && greeting.closesSessions) {
       this.process.call((acp) => acp.request("session/close", { sessionId: held.id })).catch(() => {});
     }
-    this.#conversation = await openConversation(this.process, turn.seat.directory, this.#model);
+    this.#conversation = await this.#open();
     return this.#conversation;
   }
 
-  /** An engine from the table counts in the same way when it is started by --engine-command. */
-  #countsTurns({ name }: Greeting): boolean {
-    return (ENGINES.find((row) => row.title === name) ?? this.#engine).tokensCover === "turn";
+  #open(): Promise<Conversation> {
+    const { engine, options } = this.#site;
+    const { model, furnishing } = this.launched;
+    const wish = { asked: model, usual: furnishing.usualModels ?? [], toldAtStart: !options.engine.command?.length };
+    return openConversation(this.process, this.#checkout, wish, engine.session);
   }
-}
 
-function costSince(before: number | null, after: number | null): number | null {
-  return before === null || after === null || after < before ? null : after - before;
+  /** The broker's count is the only one where there is one. An engine from the table counts alike under --engine-command. */
+  #countsTurns({ name }: Greeting): boolean {
+    const { tokensCover } = ENGINES.find((row) => row.title === name) ?? this.#site.engine;
+    return tokensCover === "turn" && !this.launched.pass;
+  }
 }
