@@ -25,7 +25,7 @@ const STOP_REASONS = new Map([
   ["cancelled", "it cancelled the turn itself."],
 ]);
 
-const REFUSED_HOST = /sandbox does not let this process reach (\S+)/;
+const REFUSED_HOST = /sandbox refused (\S+:\d+)/;
 const NO_CONNECTION = /\bproxy\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(cannot|unable to) connect|^forbidden\b/i;
 
 export function stopFailure({ engine, redactor }: Speaker, stopReason: unknown): Failure {
@@ -68,7 +68,7 @@ function failed(engine: Engine, said: ProviderCause, detail: string, retryAfterM
   const offline = (said === "engine-error" || said === "login") && NO_CONNECTION.test(detail);
   const cause = host || offline ? "engine-error" : said;
   const cures = [
-    host && `To allow it, add --allow-host ${host}`,
+    host && `For one run, add --allow-host ${host}`,
     offline && "If the sandbox refused a host that it needs, allow it with --allow-host HOST.",
     cureOf(cause, `Its login is missing or no longer valid. ${engine.logIn}`),
   ];
