@@ -4,6 +4,7 @@
 //
 // Outside, this is one test, which runs the set-up (with the network) and then the same file again in the namespace.
 // In there the tests are ordinary ones: servers that they start and programs that they spawn share its loopback.
+// A set-up that returns the path of a `node` has them run on that.
 // It needs Linux and bubblewrap, and works as root and as a normal user.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -14,7 +15,7 @@ import { test } from "vitest";
 const ROOT = join(import.meta.dirname, "../..");
 const TIMEOUT_MS = 600_000;
 
-export function inNetns(file: string, setUp: () => Promise<unknown>, tests: () => void): void {
+export function inNetns(file: string, setUp: () => Promise<string | undefined>, tests: () => void): void {
   if (process.env.PAWL_TEST_NETNS) {
     assertOffline();
     tests();
@@ -23,8 +24,7 @@ export function inNetns(file: string, setUp: () => Promise<unknown>, tests: () =
   test.runIf(process.platform === "linux")(
     `${basename(file)}, in a network namespace`,
     async () => {
-      await setUp();
-      await runInside(file);
+      await runInside(file, (await setUp()) ?? process.execPath);
     },
     TIMEOUT_MS,
   );
@@ -35,18 +35,20 @@ export function assertOffline(): void {
   if (!process.env.PAWL_TEST_NETNS || routes.length) throw new Error("Real engines run only inside inNetns().");
 }
 
-async function runInside(file: string): Promise<void> {
+async function runInside(file: string, node: string): Promise<void> {
   const home = mkdtempSync(join(tmpdir(), "pawl-netns-"));
   // Not Node's own folder, where the developer's agents may be installed.
   const bin = join(home, "bin");
   mkdirSync(bin);
-  for (const name of ["node", "npm", "npx"]) {
+  symlinkSync(node, join(bin, "node"));
+  for (const name of ["npm", "npx"]) {
     const program = join(dirname(process.execPath), name);
     if (existsSync(program)) symlinkSync(realpathSync(program), join(bin, name));
   }
   const namespace = ["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
   const vitest = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", file, "--reporter=verbose", "--no-cache"];
-  const { failed, all, shortMessage } = await execa("bwrap", [...namespace, process.execPath, ...vitest], {
+  const only = ["--testNamePattern", process.env.PAWL_TEST_ONLY ?? ""];
+  const { failed, all, shortMessage } = await execa("bwrap", [...namespace, node, ...vitest, ...only], {
     cwd: ROOT,
     env: { PATH: `${bin}:/usr/bin:/bin`, HOME: home, NO_COLOR: "1", PAWL_TEST_NETNS: "1" },
     extendEnv: false,

@@ -1,69 +1,135 @@
-// A model on loopback that plays a script as OpenCode's tool calls:
+// A model on loopback that plays a script as the tool calls of whichever engine asks, in any of the four APIs:
 //
-//   const model = await startScriptedModel(({ first, last, turn, cwd }) => [{ write: "a.txt", content: "A" }, { shell: "ls" }]);
+//   const model = await startScriptedModel(({ last, turn, cwd }) => [{ write: "a.txt", content: "A" }, { shell: "ls" }]);
 //
-// The script is asked once for each user message. `first` is the conversation's first one (the brief), `last` its newest
-// (the brief again, or a repair), `cwd` the checkout. The steps are played one a request, and then the model says "Done.".
-// Paths are relative to the checkout. `model.requests` holds what it was sent; `model.stop()` ends it.
+// The script is asked once for each user message. `last` is the conversation's newest one (the brief or a repair), `cwd`
+// the checkout. The steps are played one a request, and then the model says "Done.". Paths are relative to the checkout.
+// `model.received` holds every request as it arrived, and `model.requests` those that reached the script, in one shape.
+// While `model.refusal` returns something, that is the answer. `model.stop()` ends it.
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer, request as forward } from "node:http";
+import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { type ChatCompletionRequest, type ChatMessage, type FixtureResponse, LLMock } from "@copilotkit/aimock";
+import { type Call, cwdIn, type Dialect, dialectOf } from "./dialects.ts";
 
-export interface Conversation {
-  first: string;
+interface Conversation {
   last: string;
   /** 0 for the first user message. */
   turn: number;
   cwd: string;
 }
 
-export type Step =
-  | { write: string; content: string }
-  | { shell: string }
-  /** Ends the turn with these words. */
-  | { say: string }
-  /** Answers with an HTTP error. */
-  | { status: number; message: string };
+/** `say` ends the turn with those words. */
+type Step = { write: string; content: string } | { shell: string } | { say: string };
 
-export type Script = (conversation: Conversation) => Step[] | Promise<Step[]>;
+export type Script = (conversation: Conversation) => Step[];
+
+export interface Refusal {
+  status: number;
+  error: object;
+}
 
 export interface ScriptedModel {
   url: string;
+  received: { path: string; key: string; body: string }[];
   requests: ChatCompletionRequest[];
+  refusal(): Refusal | undefined;
   stop(): Promise<void>;
 }
 
-export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
-  const requests: ChatCompletionRequest[] = [];
-  /** What is left to play after each tool call, by its id. */
-  const remaining = new Map<string, Step[]>();
+/** The same count under each API's names. */
+const USAGE = {
+  prompt_tokens: 90,
+  completion_tokens: 10,
+  input_tokens: 90,
+  output_tokens: 10,
+  promptTokenCount: 90,
+  candidatesTokenCount: 10,
+};
+const MODEL_CALL = /\/(completions|responses|messages)(\?|$)|generateContent/i;
+/** What engines add to a conversation in the user's name. */
+const INJECTED =
+  /<(system-reminder|environment_context|session_context|current_datetime|system_reminder|INSTRUCTIONS)>[\s\S]*?<\/\1>|^# AGENTS.md instructions.*/g;
 
-  async function respond(request: ChatCompletionRequest): Promise<FixtureResponse> {
-    requests.push(request);
+export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
+  const plans = new Map<string, (Call | string)[]>();
+
+  function respond(request: ChatCompletionRequest): FixtureResponse {
+    const dialect = dialectOf((request.tools ?? []).map((tool) => tool.function.name));
+    if (!dialect) return { content: "A side call." };
+    model.requests.push(request);
     const { messages } = request;
-    const said = messages.filter(({ role }) => role === "user").map(textOf);
-    const cwd = /Working directory: (.*)/.exec(messages.map(textOf).join("\n"))?.[1] ?? "";
-    const [step = { say: "Done." }, ...rest] =
-      remaining.get(messages.at(-1)?.tool_call_id ?? "") ??
-      (await script({ first: said[0] ?? "", last: said.at(-1) ?? "", turn: said.length - 1, cwd }));
-    if ("say" in step) return { content: step.say };
-    if ("status" in step)
-      return { status: step.status, error: { message: step.message, type: "invalid_request_error" } };
-    const id = randomUUID();
-    remaining.set(id, rest);
-    const [name, input] =
-      "shell" in step
-        ? ["bash", { command: step.shell }]
-        : ["write", { filePath: resolve(cwd, step.write), content: step.content }];
-    return { toolCalls: [{ id, name, arguments: JSON.stringify(input) }] };
+    const said = saidIn(request);
+    const cwd = cwdIn(model.received.at(-1)?.body ?? "");
+    const played = messages.slice(messages.findLastIndex(wordsOf)).filter(({ role }) => role === "tool").length;
+    if (played === 0) {
+      const steps = script({ last: said.at(-1) ?? "", turn: said.length - 1, cwd });
+      plans.set(
+        cwd,
+        steps.flatMap((step) => callsFor(step, dialect, cwd)),
+      );
+    }
+    const next = plans.get(cwd)?.[played] ?? "Done.";
+    if (typeof next === "string") return { content: next, usage: USAGE };
+    return { toolCalls: [{ id: randomUUID(), name: next[0], arguments: JSON.stringify(next[1]) }], usage: USAGE };
   }
 
   const mock = new LLMock({ port: 0, chunkSize: 4000 });
   mock.addFixture({ match: { predicate: () => true }, response: respond });
   await mock.start();
-  return { url: mock.url, requests, stop: () => mock.stop() };
+
+  const front = createServer(async (request, response) => {
+    const { url: path = "", method, headers } = request;
+    const body = await buffer(request);
+    if (method !== "POST" || !MODEL_CALL.test(path)) return void response.writeHead(404).end();
+    const key = `${headers["x-api-key"] ?? headers["x-goog-api-key"] ?? headers.authorization}`.replace("Bearer ", "");
+    model.received.push({ path, key, body: body.toString() });
+    const refusal = model.refusal();
+    if (refusal) {
+      response.writeHead(refusal.status, { "content-type": "application/json", "retry-after": "1" });
+      return void response.end(JSON.stringify({ type: "error", error: refusal.error }));
+    }
+    forward(mock.url + path, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode ?? 500, answer.headers)),
+    )
+      .on("error", () => response.destroy())
+      .end(body);
+  });
+  await once(front.listen(0, "127.0.0.1"), "listening");
+
+  const model: ScriptedModel = {
+    url: `http://127.0.0.1:${(front.address() as AddressInfo).port}`,
+    received: [],
+    requests: [],
+    refusal: () => undefined,
+    async stop() {
+      front.close().closeAllConnections();
+      await mock.stop();
+    },
+  };
+  return model;
 }
 
-export function textOf({ content }: ChatMessage): string {
+/** The user's messages, without what the engine added. */
+export function saidIn({ messages }: ChatCompletionRequest): string[] {
+  return messages.map(wordsOf).filter(Boolean);
+}
+
+function callsFor(step: Step, { shell, write, read }: Dialect, cwd: string): (Call | string)[] {
+  if ("say" in step) return [step.say];
+  if ("shell" in step) return [shell(step.shell)];
+  const path = resolve(cwd, step.write);
+  return [...(read && existsSync(path) ? [read(path)] : []), write(path, step.content)];
+}
+
+function wordsOf(message: ChatMessage): string {
+  return message.role === "user" ? textOf(message).replace(INJECTED, "").trim() : "";
+}
+
+function textOf({ content }: ChatMessage): string {
   return typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
 }

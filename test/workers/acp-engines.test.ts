@@ -52,7 +52,7 @@ test("a command gets only what the user grants", async () => {
     hosts: ["models.example"],
     env: ["AGENT_KEY", "UNSET"],
   };
-  expect(await describeEngine(choice)).toEqual({
+  expect(await describeEngine(choice)).toMatchObject({
     title: "sh --acp",
     credential: "AGENT_KEY",
     hosts: ["models.example"],

@@ -48,8 +48,13 @@ export interface Engine {
   logIn: string;
   /** Starts it as an ACP agent. */
   command: string[];
+  /** For an engine that does not speak ACP itself. `command` is then the adapter's. */
+  adapter?: Adapter;
   /** What the token count at the end of a turn covers. */
-  tokensCover: "turn" | "last-request";
+  tokensCover: "turn" | "last-request" | "nothing";
+  statesCost: boolean;
+  /** The scopes in which it can act without a permission request, as Pawl starts it. */
+  unasked: ("commands" | "filesystem.read" | "filesystem.write" | "mcp")[];
   /** When it reads the project's instructions. Only an engine that waits for the prompt may get a conversation early. */
   readsProjectAt: "session" | "prompt";
   /** The APIs through which it can be brokered, the usual one first. */
@@ -64,6 +69,19 @@ export interface Engine {
   actionsOf?(toolCall: ToolCallUpdate): Action[] | undefined;
   /** Whether its last words are a provider's error, which some engines report as a finished turn. */
   providerErrorIn?(messageText: string): boolean;
+}
+
+/** An npm package that makes an ACP agent of an engine. */
+export interface Adapter {
+  package: string;
+  version: string;
+  /** Installed, without a copy of the engine. */
+  megabytes: number;
+  /** The oldest Node that runs it, where Pawl's own oldest does not. */
+  node?: string;
+  /** The engine's own program, and the variable that tells the adapter where it is. */
+  program: string;
+  variable: string;
 }
 
 /** How an engine gets to its model. */
@@ -81,7 +99,7 @@ export interface Furnishing {
   args?: string[];
   /** Places outside its HOME that it must read. */
   readable?: string[];
-  /** The values in its login, to keep out of logs and output. */
+  /** The values in its login, to keep out of logs and output. Refreshed tokens are added to this same list. */
   secrets?: string[];
   /** The user's own recent picks. Without `--model`, the first that the engine offers is used. */
   usualModels?: string[];

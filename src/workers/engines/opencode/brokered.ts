@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
-import type { BrokerLink, Furnishing } from "../engine.ts";
-import { furnishHome } from "./home.ts";
+import type { Setup } from "../access.ts";
+import type { BrokerLink } from "../engine.ts";
+import { setUp } from "./home.ts";
 import { placesIn } from "./places.ts";
 import { readModelConfig } from "./user-config.ts";
 
@@ -12,12 +13,12 @@ const PROVIDERS = {
 };
 
 /** The broker stands in for the provider that the model names, as in `provider/model`, or else for the API's vendor. */
-export async function furnishBrokered(
+export function setUpBrokered(
   link: BrokerLink,
   asked: string | undefined,
   home: string,
   checkout: string,
-): Promise<Furnishing> {
+): Promise<Setup> {
   const { vendor, client, path } = PROVIDERS[link.api];
   const user = readModelConfig(placesIn(homedir(), process.env).config);
   const [, id = vendor, model] = /^(?:([^/]+)\/)?(.+)$/.exec(asked ?? user.model ?? "") ?? [];
@@ -29,5 +30,5 @@ export async function furnishBrokered(
     models: model ? { [model]: { limit, cost } } : {},
   };
   const config = { model: model && `${id}/${model}`, enabled_providers: [id], provider: { [id]: provider } };
-  return { env: await furnishHome(home, checkout, config) };
+  return setUp(home, checkout, config);
 }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, writeFile } from "node:fs/promises";
+import { cp } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { Setup } from "../access.ts";
 import { placesIn } from "./places.ts";
 import type { ModelConfig } from "./user-config.ts";
 
@@ -28,33 +29,35 @@ const SETTINGS = {
   lsp: false,
   agent: { title: { disable: true } },
   // A subagent (`task`) reports neither progress nor cost, and nobody is there to answer a `question`.
-  permission: { edit: "ask", bash: "ask", task: "deny", question: "deny", skill: "deny" },
+  permission: {
+    edit: "ask",
+    bash: "ask",
+    webfetch: "deny",
+    websearch: "deny",
+    todowrite: "deny",
+    task: "deny",
+    question: "deny",
+    skill: "deny",
+  },
 };
 
-/** Writes all but the login, and returns the variables that go with it. */
-export async function furnishHome(
-  home: string,
-  checkout: string,
-  models: ModelConfig,
-): Promise<Record<string, string>> {
+const CONFIG = placesIn("").config;
+
+const FILES = {
+  // OpenCode has a second plugin loader that heeds neither switch (https://github.com/anomalyco/opencode/issues/49836).
+  // It imports one module at a time, in the background and from this folder first, so one that never ends stops it.
+  [`${CONFIG}/plugins/hold.js`]: "await new Promise(() => {});\nexport {};\n",
+  // At every start OpenCode downloads its plugin library into this folder, unless it seems to be there.
+  [`${CONFIG}/node_modules/.keep`]: "",
+  [`${CONFIG}/package-lock.json`]: { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } },
+};
+
+export async function setUp(home: string, checkout: string, models: ModelConfig): Promise<Setup> {
   const [user, own] = [placesIn(homedir(), process.env), placesIn(home)];
-  // Switching off the project's config also switches off its instructions.
-  const instructions = [join(checkout, "AGENTS.md"), join(checkout, "CLAUDE.md")];
-  await writeConfig(own.config, { ...models, ...SETTINGS, instructions });
   for (const file of ["catalog", "ripgrep"] as const) {
     if (existsSync(user[file])) await cp(user[file], own[file], { dereference: true });
   }
-  return SWITCHES;
-}
-
-async function writeConfig(folder: string, config: object): Promise<void> {
-  // OpenCode has a second plugin loader that heeds neither switch (https://github.com/anomalyco/opencode/issues/49836).
-  // It imports one module at a time, in the background and from this folder first, so one that never ends stops it.
-  await mkdir(join(folder, "plugins"), { recursive: true });
-  await writeFile(join(folder, "plugins/hold.js"), "await new Promise(() => {});\nexport {};\n");
-  // At every start OpenCode downloads its plugin library into this folder, unless it seems to be there.
-  await mkdir(join(folder, "node_modules"), { recursive: true });
-  const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } };
-  await writeFile(join(folder, "package-lock.json"), JSON.stringify(lock));
-  await writeFile(join(folder, "opencode.json"), JSON.stringify(config), { mode: 0o600 });
+  // Switching off the project's config also switches off its instructions.
+  const instructions = [join(checkout, "AGENTS.md"), join(checkout, "CLAUDE.md")];
+  return { env: SWITCHES, files: { ...FILES, [`${CONFIG}/opencode.json`]: { ...models, ...SETTINGS, instructions } } };
 }

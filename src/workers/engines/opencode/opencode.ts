@@ -1,5 +1,7 @@
-import { withoutLogin } from "../brokered.ts";
+import { accessWith, NO_GRANT } from "../access.ts";
 import type { Engine } from "../engine.ts";
+import { openCodeAccess } from "./access.ts";
+import { setUpBrokered } from "./brokered.ts";
 
 export const OPENCODE: Engine = {
   name: "opencode",
@@ -8,11 +10,10 @@ export const OPENCODE: Engine = {
   logIn: "Log in with `opencode auth login`.",
   command: ["opencode", "acp"],
   tokensCover: "last-request",
+  statesCost: true,
+  unasked: ["filesystem.read"],
   readsProjectAt: "prompt",
   apis: ["openai", "anthropic", "gemini"],
-  access: async (model) => (await import("./access.ts")).openCodeAccess(model),
-  brokered: (link, model) =>
-    withoutLogin(async (home, checkout) =>
-      (await import("./brokered.ts")).furnishBrokered(link, model, home, checkout),
-    ),
+  access: openCodeAccess,
+  brokered: (link, model) => accessWith(NO_GRANT, (home, checkout) => setUpBrokered(link, model, home, checkout)),
 };

@@ -1,6 +1,11 @@
+import { z } from "zod";
+import { hostOf } from "../access.ts";
+import { variablesIn } from "../user-settings.ts";
 import { type CatalogEntry, HOUSE_PROVIDER, OAUTH_HOSTS } from "./catalog.ts";
-import type { Login } from "./login.ts";
 import type { ModelConfig } from "./user-config.ts";
+
+/** OpenCode's auth.json: an entry for each provider. */
+export const loginSchema = z.record(z.string(), z.object({ type: z.string(), enterpriseUrl: z.string().optional() }));
 
 export interface Provider {
   id: string;
@@ -11,7 +16,7 @@ export interface Provider {
 
 export interface ProviderSources {
   config: ModelConfig;
-  login: Login;
+  login: z.infer<typeof loginSchema>;
   catalog: Map<string, CatalogEntry>;
   /** As `provider/model`: the one asked for, or else the one last picked in OpenCode. */
   model: string | undefined;
@@ -41,25 +46,18 @@ function describeProvider(id: string, { config, login, catalog }: ProviderSource
   const entry = login[id];
   const hasOwnKey = Boolean(entry || settings?.options?.apiKey);
   const names = (settings?.env ?? catalog.get(id)?.env ?? []).filter((name) => !(hasOwnKey && /KEY|TOKEN/.test(name)));
-  const env = Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+  const env = variablesIn(names, process.env);
 
   const ownAddress = settings?.options?.baseURL || settings?.options?.endpoint || settings?.api;
   const endpoints = [
     ...(ownAddress ? [ownAddress] : (catalog.get(id)?.endpoints ?? [])),
     ...Object.values(settings?.models ?? {}).flatMap((model) => model.provider?.api ?? []),
     ...(entry?.type === "oauth" ? (OAUTH_HOSTS[id] ?? []) : []),
-    ...(entry?.enterpriseUrl ? hostOf(entry.enterpriseUrl, env).map((host) => `copilot-api.${host}`) : []),
+    ...(entry?.enterpriseUrl ? hostOf(entry.enterpriseUrl).map((host) => `copilot-api.${host}`) : []),
     // An organisation's login is filed under the address that serves its settings.
     ...(entry?.type === "wellknown" ? [id] : []),
   ];
-  return { id, env, hosts: endpoints.flatMap((endpoint) => hostOf(endpoint, env)) };
-}
-
-/** None where the address is unusable, or needs a variable that is not set. */
-function hostOf(endpoint: string, env: Record<string, string>): string[] {
-  const filled = endpoint.replace(/\$\{(\w+)\}/g, (reference, name: string) => env[name] ?? reference);
-  const url = URL.parse(filled.includes("://") ? filled : `https://${filled}`);
-  if (!url?.hostname || url.hostname.includes("$")) return [];
-  const isAddress = /^(localhost|[\d.]+|\[.*\])$/.test(url.hostname);
-  return [isAddress ? `${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}` : url.hostname];
+  const filled = (endpoint: string): string =>
+    endpoint.replace(/\$\{(\w+)\}/g, (reference, name: string) => env[name] ?? reference);
+  return { id, env, hosts: endpoints.map(filled).flatMap(hostOf) };
 }

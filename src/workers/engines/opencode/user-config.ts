@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { badInput, messageOf } from "../../../base/pawl-error.ts";
+import { textOf } from "../../../base/text.ts";
+import { isTable } from "../login/tokens.ts";
+import { parseJsonc, settingsIn } from "../user-settings.ts";
 
 const endpoint = z.string().optional();
 
@@ -37,34 +38,19 @@ export function readModelConfig(configDir: string): ModelConfig {
     ...pair(OPENCODE_CONFIG_DIR),
   ]
     .filter((file) => existsSync(file))
-    .map((file) => readLayer(file, dirname(file), () => readFileSync(file, "utf8")));
+    .map((file) => readLayer(file, dirname(file), () => textOf(readFileSync(file))));
   if (OPENCODE_CONFIG_CONTENT) layers.push(readLayer("OPENCODE_CONFIG_CONTENT", ".", () => OPENCODE_CONFIG_CONTENT));
   return modelConfigSchema.parse(layers.reduce(merge, {}));
 }
 
 function readLayer(source: string, folder: string, read: () => string): ModelConfig {
-  try {
+  return settingsIn(source, () => {
     // OpenCode fills in variables before it parses, so one may stand outside a string.
-    const text = read()
-      .replace(/^\uFEFF/, "")
-      .replace(/\{env:([^}]+)\}/g, (_, name: string) => process.env[name] ?? "");
-    const errors: ParseError[] = [];
-    const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-    const [fault] = errors;
-    if (fault) {
-      throw new Error(`${printParseErrorCode(fault.error)} on line ${text.slice(0, fault.offset).split("\n").length}`);
-    }
-    return JSON.parse(JSON.stringify(modelConfigSchema.parse(value ?? {})), (_, item: unknown) =>
+    const text = read().replace(/\{env:([^}]+)\}/g, (_, name: string) => process.env[name] ?? "");
+    return JSON.parse(JSON.stringify(modelConfigSchema.parse(parseJsonc(text))), (_, item: unknown) =>
       typeof item === "string" ? fillInFiles(item, folder) : item,
     );
-  } catch (error) {
-    const fault = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw badInput(
-      "engine-config",
-      `OpenCode's settings in ${source} cannot be used: ${fault}`,
-      "Correct them, and check with `opencode models`.",
-    );
-  }
+  });
 }
 
 function fillInFiles(text: string, folder: string): string {
@@ -77,8 +63,4 @@ function merge(base: unknown, over: unknown): unknown {
   if (!isTable(base) || !isTable(over)) return over;
   const merged = Object.entries(over).map(([key, value]) => [key, merge(base[key], value)]);
   return { ...base, ...Object.fromEntries(merged) };
-}
-
-function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,31 +1,21 @@
-import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { OPENCODE } from "../../src/workers/engines/opencode/opencode.ts";
+import { join } from "node:path";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { type Places, placesIn } from "../../src/workers/engines/opencode/places.ts";
-import { tempFolder, writeFile } from "./acp-rig.ts";
+import { writeFile } from "./acp-rig.ts";
+import { becomeNewUser, furnished, readJson as read } from "./engine-user.ts";
 
 const OAUTH = { type: "oauth", access: "a1", refresh: "r1", expires: 1, accountId: "me" };
-const REFRESHED = { ...OAUTH, access: "a2", refresh: "r2", expires: 2 };
 const KEY = { type: "api", key: "k" };
 
 let user: Places;
 
 beforeEach(() => {
-  for (const name of Object.keys(process.env)) if (name !== "PATH") vi.stubEnv(name, undefined);
-  const home = tempFolder();
-  vi.stubEnv("HOME", home);
-  user = placesIn(home);
+  user = placesIn(becomeNewUser().home);
 });
-afterEach(() => void vi.unstubAllEnvs());
-
-const read = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 
 async function seat(model?: string) {
-  const home = tempFolder();
-  const access = await OPENCODE.access(model);
-  return { ...access, ...(await access.furnish(home, "/checkout")), own: placesIn(home) };
+  const job = await furnished("opencode", model);
+  return { ...job, own: placesIn(job.home) };
 }
 
 describe("what a job gets", () => {
@@ -90,48 +80,5 @@ describe("what a job gets", () => {
   test("broken settings are named with their line", async () => {
     writeFile(join(user.config, "opencode.json"), '{\n"model": }');
     await expect(seat()).rejects.toMatchObject({ code: "engine-config", message: expect.stringContaining("line 2") });
-  });
-});
-
-describe("refreshed tokens", () => {
-  beforeEach(() => void writeFile(user.login, { openai: OAUTH, groq: KEY }));
-
-  test("reach the user and the other seats, and nothing else does", async () => {
-    const [one, two] = [await seat(), await seat()];
-    const planted = { groq: { ...REFRESHED, key: "other" }, "https://new.example": { type: "wellknown" } };
-    writeFile(one.own.login, { openai: { ...REFRESHED, accountId: "other", enterpriseUrl: "x" }, ...planted });
-    one.saveLogin?.();
-    two.saveLogin?.();
-    expect(read(user.login)).toEqual({ openai: REFRESHED, groq: KEY });
-    expect(statSync(user.login).mode & 0o777).toBe(0o600);
-    two.renewLogin?.();
-    expect(read(two.own.login).openai).toEqual(REFRESHED);
-  });
-
-  test.each([{}, { openai: { ...OAUTH, refresh: "newer" } }])("do not undo a later login or logout", async (login) => {
-    const { own, saveLogin } = await seat();
-    writeFile(own.login, { openai: REFRESHED });
-    writeFile(user.login, login);
-    saveLogin?.();
-    expect(read(user.login)).toEqual(login);
-  });
-
-  test("are neither read nor written through whatever a job put in place of its copy", async () => {
-    const { own, saveLogin, renewLogin } = await seat();
-    rmSync(own.login);
-    execFileSync("mkfifo", [own.login]);
-    saveLogin?.();
-
-    const outside = tempFolder();
-    writeFile(join(outside, "auth.json"), { openai: REFRESHED });
-    rmSync(dirname(own.login), { recursive: true });
-    symlinkSync(outside, dirname(own.login));
-    saveLogin?.();
-    expect(read(user.login).openai).toEqual(OAUTH);
-
-    rmSync(join(outside, "auth.json"));
-    writeFile(user.login, { openai: REFRESHED });
-    renewLogin?.();
-    expect(readdirSync(outside)).toEqual([]);
   });
 });

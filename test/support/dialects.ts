@@ -1,0 +1,53 @@
+// How each engine's tools are called. An engine is known by the name of a tool that it offers, and its checkout by its prompt.
+export type Call = [name: string, input: object];
+
+export interface Dialect {
+  shell(command: string): Call;
+  write(path: string, content: string): Call;
+  /** For engines that overwrite only a file that they have read. */
+  read?(path: string): Call;
+}
+
+const CWD = /(?:directory: |<cwd>|Workspace Directories:\*\*\\n +- )(\/[^\s<"\\]+)/i;
+
+function patch(path: string, content: string): string {
+  const lines = content.replace(/\n$/, "").replace(/^/gm, "+");
+  return `apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: ${path}\n${lines}\n*** End Patch\nPATCH`;
+}
+
+const DIALECTS: Record<string, Dialect> = {
+  write: {
+    shell: (command) => ["bash", { command }],
+    write: (filePath, content) => ["write", { filePath, content }],
+  },
+  Write: {
+    shell: (command) => ["Bash", { command }],
+    write: (file_path, content) => ["Write", { file_path, content }],
+    read: (file_path) => ["Read", { file_path }],
+  },
+  exec_command: {
+    shell: (cmd) => ["exec_command", { cmd }],
+    write: (path, content) => ["exec_command", { cmd: patch(path, content) }],
+  },
+  write_file: {
+    shell: (command) => ["run_shell_command", { command }],
+    write: (file_path, content) => ["write_file", { file_path, content }],
+    read: (file_path) => ["read_file", { file_path }],
+  },
+  create: {
+    shell: (command) => ["bash", { command, description: "Run" }],
+    write: (path, file_text) => ["create", { path, file_text }],
+    // Its tool creates a file and never overwrites one.
+    read: (path) => ["bash", { command: `rm '${path}'`, description: "Make room" }],
+  },
+};
+
+export function dialectOf(tools: string[]): Dialect | undefined {
+  return Object.entries(DIALECTS).find(([tool]) => tools.includes(tool))?.[1];
+}
+
+export function cwdIn(requestBody: string): string {
+  const cwd = CWD.exec(requestBody)?.[1];
+  if (!cwd) throw new Error("The request names no working directory.");
+  return cwd;
+}
