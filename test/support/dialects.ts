@@ -1,11 +1,14 @@
 // How each engine's tools are called. An engine is known by the name of a tool that it offers, and its checkout by its prompt.
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+
 export type Call = [name: string, input: object];
 
 export interface Dialect {
   shell(command: string): Call;
   write(path: string, content: string): Call;
-  /** For engines that overwrite only a file that they have read. */
-  read?(path: string): Call;
+  /** What must come before a write. Some engines overwrite only a file that they have read. */
+  prepare?(path: string): Call[];
 }
 
 const CWD = /(?:directory: |<cwd>|Workspace Directories:\*\*\\n +- )(\/[^\s<"\\]+)/i;
@@ -23,7 +26,7 @@ const DIALECTS: Record<string, Dialect> = {
   Write: {
     shell: (command) => ["Bash", { command }],
     write: (file_path, content) => ["Write", { file_path, content }],
-    read: (file_path) => ["Read", { file_path }],
+    prepare: (file_path) => (existsSync(file_path) ? [["Read", { file_path }]] : []),
   },
   exec_command: {
     shell: (cmd) => ["exec_command", { cmd }],
@@ -32,13 +35,15 @@ const DIALECTS: Record<string, Dialect> = {
   write_file: {
     shell: (command) => ["run_shell_command", { command }],
     write: (file_path, content) => ["write_file", { file_path, content }],
-    read: (file_path) => ["read_file", { file_path }],
+    prepare: (file_path) => (existsSync(file_path) ? [["read_file", { file_path }]] : []),
   },
   create: {
     shell: (command) => ["bash", { command, description: "Run" }],
     write: (path, file_text) => ["create", { path, file_text }],
-    // Its tool creates a file and never overwrites one.
-    read: (path) => ["bash", { command: `rm '${path}'`, description: "Make room" }],
+    // Its tool makes no folder and overwrites no file.
+    prepare: (path) => [
+      ["bash", { command: `mkdir -p '${dirname(path)}'; rm -f '${path}'`, description: "Make room" }],
+    ],
   },
 };
 

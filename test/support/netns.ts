@@ -50,7 +50,7 @@ async function runInside(file: string, node: string): Promise<void> {
   const only = ["--testNamePattern", process.env.PAWL_TEST_ONLY ?? ""];
   const { failed, all, shortMessage } = await execa("bwrap", [...namespace, node, ...vitest, ...only], {
     cwd: ROOT,
-    env: { PATH: `${bin}:/usr/bin:/bin`, HOME: home, NO_COLOR: "1", PAWL_TEST_NETNS: "1" },
+    env: { PATH: `${bin}:/usr/bin:/bin`, HOME: home, NO_COLOR: "1", PAWL_TEST_NETNS: "1", PAWL_TEST_ENGINES: "1" },
     extendEnv: false,
     stdin: "ignore",
     all: true,

@@ -8,7 +8,6 @@
 // While `model.refusal` returns something, that is the answer. `model.stop()` ends it.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { createServer, request as forward } from "node:http";
 import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
@@ -119,11 +118,11 @@ export function saidIn({ messages }: ChatCompletionRequest): string[] {
   return messages.map(wordsOf).filter(Boolean);
 }
 
-function callsFor(step: Step, { shell, write, read }: Dialect, cwd: string): (Call | string)[] {
+function callsFor(step: Step, { shell, write, prepare }: Dialect, cwd: string): (Call | string)[] {
   if ("say" in step) return [step.say];
   if ("shell" in step) return [shell(step.shell)];
   const path = resolve(cwd, step.write);
-  return [...(read && existsSync(path) ? [read(path)] : []), write(path, step.content)];
+  return [...(prepare?.(path) ?? []), write(path, step.content)];
 }
 
 function wordsOf(message: ChatMessage): string {

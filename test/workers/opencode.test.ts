@@ -139,7 +139,7 @@ inNetns(
       const outcome = await work();
       expect(outcome).toMatchObject({
         cause: "engine-error",
-        message: expect.stringContaining("--allow-host 127.0.0.2:"),
+        message: expect.stringContaining("--host 127.0.0.2:"),
       });
       expect(reached).not.toHaveBeenCalled();
     });

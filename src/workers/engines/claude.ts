@@ -49,7 +49,7 @@ export const CLAUDE: Engine = {
   adapter: {
     package: "@agentclientprotocol/claude-agent-acp",
     version: "0.117.1",
-    megabytes: 60,
+    megabytes: 85,
     program: "claude",
     variable: "CLAUDE_CODE_EXECUTABLE",
   },

@@ -1,0 +1,70 @@
+// What every real engine must do, through the built `pawl`, in the sandbox, against a scripted model.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { TOTAL, workFor } from "../support/honest-work.mjs";
+import { engineUser, LOGIN_SECRET, REAL_ENGINES } from "../support/real-engines.ts";
+import { type Script, startScriptedModel } from "../support/scripted-model.ts";
+import { newWorld } from "../support/worlds.ts";
+
+const REAL_KEY = "made-up-provider-key";
+const POC = ["run", "Add up a cart", "--profile", "poc"];
+
+type Auth = "native" | "broker";
+
+/** Its first code is wrong, so that a repair round goes through the engine too. */
+export const honestWork: Script = ({ cwd, turn }) => {
+  const job = JSON.parse(readFileSync(join(cwd, ".pawl-job/job.json"), "utf8"));
+  const { files, report } = workFor(job);
+  if (job.writesSource && turn === 0) files["src/total.js"] = "export const total = () => 3;\n";
+  const writes = Object.entries(files).map(([write, content]) => ({ write, content }));
+  return [...writes, { write: job.report, content: JSON.stringify(report) }];
+};
+
+export async function sceneFor(name: string, auth: Auth, script: Script, files: object = { "README.md": "Soon.\n" }) {
+  const model = await startScriptedModel(script);
+  onTestFinished(() => model.stop());
+  const world = newWorld({ files });
+  Object.assign(world.env, engineUser(name, world.root, model.url), { PROVIDER_KEY: REAL_KEY });
+  const { api, model: id } = REAL_ENGINES[name];
+  const url = api === "openai" ? `${model.url}/v1` : model.url;
+  const broker = ["--auth", "broker", "--key", "env:PROVIDER_KEY", "--provider-url", url, "--model", id];
+  return { model, world, flags: ["--engine", name, ...(auth === "broker" ? broker : [])] };
+}
+
+/** Takes a run from its first stop to its end. */
+export async function expectCompletion(world, first, jobs: number): Promise<void> {
+  expect(first).toMatchObject({ code: 3, worker: { confined: true }, decision: { kind: "plan" } });
+  expect((await world.json("decide", "approve", "--resume")).decision).toMatchObject({ kind: "result" });
+  const done = await world.json("decide", "approve", "--resume");
+  expect(done).toMatchObject({ code: 0, status: "completed", jobs });
+  expect(`${world.git("show", `${done.branch.name}:src/total.js`)}\n`).toBe(TOTAL);
+  expect((await world.events()).filter(({ type }) => type === "job.returned")).toHaveLength(1);
+  expect(world.processes()).toEqual([]);
+}
+
+export function contract(name: string): void {
+  describe.each<Auth>(["native"])("%s", (auth) => {
+    test("a whole poc", async () => {
+      const { model, world, flags } = await sceneFor(name, auth, honestWork);
+      await expectCompletion(world, await world.json(...POC, ...flags), 7);
+      expect(new Set(model.received.map(({ key }) => key))).toEqual(
+        new Set([auth === "broker" ? REAL_KEY : LOGIN_SECRET]),
+      );
+    });
+
+    test("cancel", async () => {
+      let checkout = "";
+      const { world, flags } = await sceneFor(name, auth, ({ cwd }) => {
+        checkout = cwd;
+        return [{ shell: "touch .pawl-job/waiting; sleep 300" }];
+      });
+      const running = world.start([...POC, ...flags]);
+      await vi.waitFor(() => expect(existsSync(join(checkout, ".pawl-job/waiting"))).toBe(true), 60_000);
+      await world.pawl("cancel");
+      await running.done;
+      expect(await world.json("status")).toMatchObject({ status: "cancelled", jobs: 1 });
+      expect(world.processes()).toEqual([]);
+    });
+  });
+}
