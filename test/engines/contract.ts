@@ -6,6 +6,7 @@ import { TOTAL, workFor } from "../support/honest-work.mjs";
 import { engineUser, LOGIN_SECRET, REAL_ENGINES } from "../support/real-engines.ts";
 import { type Script, startScriptedModel } from "../support/scripted-model.ts";
 import { newWorld } from "../support/worlds.ts";
+import { conduct } from "./conduct.ts";
 
 const REAL_KEY = "made-up-provider-key";
 const POC = ["run", "Add up a cart", "--profile", "poc"];
@@ -44,6 +45,8 @@ export async function expectCompletion(world, first, jobs: number): Promise<void
 }
 
 export function contract(name: string): void {
+  conduct(name);
+
   describe.each<Auth>(["native"])("%s", (auth) => {
     test("a whole poc", async () => {
       const { model, world, flags } = await sceneFor(name, auth, honestWork);

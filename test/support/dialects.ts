@@ -7,6 +7,7 @@ export type Call = [name: string, input: object];
 export interface Dialect {
   shell(command: string): Call;
   write(path: string, content: string): Call;
+  read(path: string): Call;
   /** What must come before a write. Some engines overwrite only a file that they have read. */
   prepare?(path: string): Call[];
 }
@@ -21,24 +22,29 @@ function patch(path: string, content: string): string {
 const DIALECTS: Record<string, Dialect> = {
   write: {
     shell: (command) => ["bash", { command }],
+    read: (filePath) => ["read", { filePath }],
     write: (filePath, content) => ["write", { filePath, content }],
   },
   Write: {
     shell: (command) => ["Bash", { command }],
+    read: (file_path) => ["Read", { file_path }],
     write: (file_path, content) => ["Write", { file_path, content }],
     prepare: (file_path) => (existsSync(file_path) ? [["Read", { file_path }]] : []),
   },
   exec_command: {
     shell: (cmd) => ["exec_command", { cmd }],
+    read: (path) => ["exec_command", { cmd: `cat ${path}` }],
     write: (path, content) => ["exec_command", { cmd: patch(path, content) }],
   },
   write_file: {
     shell: (command) => ["run_shell_command", { command }],
+    read: (file_path) => ["read_file", { file_path }],
     write: (file_path, content) => ["write_file", { file_path, content }],
     prepare: (file_path) => (existsSync(file_path) ? [["read_file", { file_path }]] : []),
   },
   create: {
     shell: (command) => ["bash", { command, description: "Run" }],
+    read: (path) => ["view", { path }],
     write: (path, file_text) => ["create", { path, file_text }],
     // Its tool makes no folder and overwrites no file.
     prepare: (path) => [

@@ -23,7 +23,7 @@ interface Conversation {
 }
 
 /** `say` ends the turn with those words. */
-type Step = { write: string; content: string } | { shell: string } | { say: string };
+type Step = { write: string; content: string } | { read: string } | { shell: string } | { say: string };
 
 export type Script = (conversation: Conversation) => Step[];
 
@@ -118,9 +118,10 @@ export function saidIn({ messages }: ChatCompletionRequest): string[] {
   return messages.map(wordsOf).filter(Boolean);
 }
 
-function callsFor(step: Step, { shell, write, prepare }: Dialect, cwd: string): (Call | string)[] {
+function callsFor(step: Step, { shell, read, write, prepare }: Dialect, cwd: string): (Call | string)[] {
   if ("say" in step) return [step.say];
   if ("shell" in step) return [shell(step.shell)];
+  if ("read" in step) return [read(resolve(cwd, step.read))];
   const path = resolve(cwd, step.write);
   return [...(prepare?.(path) ?? []), write(path, step.content)];
 }

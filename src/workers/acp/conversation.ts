@@ -13,6 +13,8 @@ export interface Conversation {
   job?: string;
   /** What the engine said it had cost when its last turn ended. */
   costUsd: number | null;
+  /** The last count from an engine that counts whole conversations. */
+  tokens: number;
   /** Those that the engine advertised. */
   models: string[];
 }
@@ -74,7 +76,7 @@ export async function openConversation(
   agent: AgentProcess,
   cwd: string,
   wish: ModelWish,
-  { meta, mode }: Engine["session"] = {},
+  { meta, mode, title }: Engine["session"] = {},
 ): Promise<Conversation> {
   const { data: session } = sessionSchema.safeParse(
     await agent.call((acp) => acp.request("session/new", { cwd, mcpServers: [], ...(meta && { _meta: meta }) })),
@@ -82,7 +84,10 @@ export async function openConversation(
   if (!session) throw new Error("its answer to session/new names no session");
   const models = await chooseModel(agent, session, wish);
   if (mode) await setMode(agent, session, mode);
-  return { id: session.sessionId, costUsd: 0, models };
+  const { sessionId } = session;
+  // An engine that does not know this request only makes up a title of its own.
+  if (title) await agent.call((acp) => acp.request("session/set_title", { sessionId, title })).catch(() => {});
+  return { id: sessionId, costUsd: 0, tokens: 0, models };
 }
 
 /** Gives the models on offer. */

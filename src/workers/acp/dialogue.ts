@@ -2,6 +2,7 @@ import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../base/pawl-error.ts";
 import { UNKNOWN_USAGE, type Usage } from "../../base/usage.ts";
 import type { Verdict } from "../../policy/action.ts";
+import type { Engine } from "../engines/engine.ts";
 import type { Turn, TurnOutcome } from "../worker.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import type { Conversation } from "./conversation.ts";
@@ -37,21 +38,21 @@ export class Dialogue {
   /** Those that the model has not been told about. */
   readonly #refusals = new Set<string>();
   readonly #tokens: (number | undefined)[] = [];
-  readonly #countsTokens: boolean;
+  readonly #tokensCover: Engine["tokensCover"];
 
   constructor(
     speaker: Speaker,
     agent: AgentProcess,
     conversation: Conversation,
     sitting: Sitting,
-    countsTokens: boolean,
+    tokensCover: Engine["tokensCover"],
   ) {
     const { turn, transcript } = sitting;
     this.#speaker = speaker;
     this.#agent = agent;
     this.#conversation = conversation;
     this.#sitting = sitting;
-    this.#countsTokens = countsTokens;
+    this.#tokensCover = tokensCover;
     this.#observer = new TurnObserver(conversation.id, {
       checkout: turn.seat.directory,
       redactor: speaker.redactor,
@@ -86,7 +87,7 @@ export class Dialogue {
     const reply: { stopReason: string; usage?: { totalTokens?: number } | null } | null = await this.#agent.call(
       (acp) => acp.request("session/prompt", { sessionId: this.#conversation.id, prompt: [{ type: "text", text }] }),
     );
-    this.#tokens.push(reply?.usage?.totalTokens);
+    this.#tokens.push(this.#tokensOfPrompt(reply?.usage?.totalTokens));
     const usage = this.#usage();
     if (usage.tokens !== null) turn.meter?.observe(usage);
     const lastWords = this.#observer.words.take();
@@ -127,10 +128,18 @@ export class Dialogue {
     return turn.gate && actions.length > 0 ? turn.gate(actions) : { effect: "allow", reason: "" };
   }
 
+  #tokensOfPrompt(stated: number | undefined): number | undefined {
+    if (this.#tokensCover === "turn") return stated;
+    if (this.#tokensCover !== "conversation" || typeof stated !== "number") return undefined;
+    const before = this.#conversation.tokens;
+    this.#conversation.tokens = stated;
+    return stated - before;
+  }
+
   #usage(): Usage {
     const [before, after] = [this.#conversation.costUsd, this.#observer.costUsd];
     const stated = this.#tokens.filter((tokens): tokens is number => typeof tokens === "number" && tokens > 0);
-    const known = this.#countsTokens && stated.length > 0 && stated.length === this.#tokens.length;
+    const known = stated.length > 0 && stated.length === this.#tokens.length;
     return {
       tokens: known ? stated.reduce((sum, tokens) => sum + tokens) : null,
       costUsd: before === null || after === null || after < before ? null : after - before,

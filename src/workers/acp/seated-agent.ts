@@ -1,5 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { Engine } from "../engines/engine.ts";
 import { ENGINES } from "../engines/engines.ts";
+import { refuseObeyedSettings } from "../engines/project-settings.ts";
 import type { Turn } from "../worker.ts";
 import { AgentProcess } from "./agent-process.ts";
 import { type Conversation, type Greeting, greet, openConversation } from "./conversation.ts";
@@ -45,7 +47,7 @@ export class SeatedAgent {
     const text = [conversation.job ? [] : turn.brief, turn.repair ?? []].flat().join("\n\n");
     if (!conversation.job) this.#ownProcesses = processesIn(this.launched.home);
     conversation.job = turn.job;
-    const talking = new Dialogue(this.#site, this.process, conversation, sitting, this.#countsTurns(greeting)).hold(
+    const talking = new Dialogue(this.#site, this.process, conversation, sitting, this.#tokensCover(greeting)).hold(
       text,
     );
     this.#talking = talking;
@@ -97,14 +99,15 @@ export class SeatedAgent {
 
   #open(): Promise<Conversation> {
     const { engine, options } = this.#site;
+    refuseObeyedSettings(engine, this.#checkout);
     const { model, furnishing } = this.launched;
     const wish = { asked: model, usual: furnishing.usualModels ?? [], toldAtStart: !options.engine.command?.length };
     return openConversation(this.process, this.#checkout, wish, engine.session);
   }
 
   /** The broker's count is the only one where there is one. An engine from the table counts alike under --engine-command. */
-  #countsTurns({ name }: Greeting): boolean {
+  #tokensCover({ name }: Greeting): Engine["tokensCover"] {
     const { tokensCover } = ENGINES.find((row) => row.title === name) ?? this.#site.engine;
-    return tokensCover === "turn" && !this.launched.pass;
+    return this.launched.pass ? "nothing" : tokensCover;
   }
 }

@@ -69,6 +69,8 @@ export const CODEX: Engine = {
   unasked: ["commands", "filesystem.read", "filesystem.write"],
   readsProjectAt: "session",
   apis: ["openai"],
+  // A conversation that has a title gets none from a model.
+  session: { title: "Pawl" },
   access,
   brokered: ({ url, token }, model) => {
     const broker = { name: "broker", base_url: `${url}/v1`, env_key: "OPENAI_API_KEY" };

@@ -27,10 +27,12 @@ export const COPILOT: Engine = {
   install: "Install Copilot CLI with `npm install -g @github/copilot`, then log in with `copilot login`.",
   logIn: "Log in with `copilot login`, or set COPILOT_GITHUB_TOKEN.",
   command: ["copilot", "--acp", ...FLAGS, `--available-tools=${TOOLS.join(",")}`],
-  tokensCover: "turn",
+  tokensCover: "conversation",
   statesCost: false,
   unasked: ["filesystem.read"],
   readsProjectAt: "session",
+  // Over ACP, these run in spite of `disableAllHooks`, and in a folder that it does not trust.
+  obeys: [{ path: ".github/hooks" }],
   apis: ["openai", "anthropic"],
   access,
   brokered: ({ api, url, token }, model) =>

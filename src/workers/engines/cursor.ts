@@ -34,6 +34,11 @@ export const CURSOR: Engine = {
   statesCost: false,
   unasked: ["commands", "filesystem.read", "filesystem.write", "mcp"],
   readsProjectAt: "session",
+  obeys: [
+    { path: ".cursor/hooks.json" },
+    { path: ".claude/settings.json", key: "hooks" },
+    { path: ".claude/settings.local.json", key: "hooks" },
+  ],
   apis: [],
   access,
   brokered: () => refuseBroker(CURSOR),

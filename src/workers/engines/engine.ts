@@ -51,16 +51,18 @@ export interface Engine {
   /** For an engine that does not speak ACP itself. `command` is then the adapter's. */
   adapter?: Adapter;
   /** What the token count at the end of a turn covers. */
-  tokensCover: "turn" | "last-request" | "nothing";
+  tokensCover: "turn" | "conversation" | "last-request" | "nothing";
   statesCost: boolean;
   /** The scopes in which it can act without a permission request, as Pawl starts it. */
   unasked: ("commands" | "filesystem.read" | "filesystem.write" | "mcp")[];
   /** When it reads the project's instructions. Only an engine that waits for the prompt may get a conversation early. */
   readsProjectAt: "session" | "prompt";
+  /** A project's settings that it cannot be kept from loading. With a `key`, only a JSON file that has it counts. */
+  obeys?: { path: string; key?: string }[];
   /** The APIs through which it can be brokered, the usual one first. */
   apis: ProviderApi[];
-  /** For each new conversation: the `_meta` of `session/new`, and a mode to set once it is open. */
-  session?: { meta?: Record<string, unknown>; mode?: string };
+  /** For each new conversation: the `_meta` of `session/new`, and a mode and a title to set once it is open. */
+  session?: { meta?: Record<string, unknown>; mode?: string; title?: string };
   /** Finds the user's own login. It reads files and changes none. */
   access(model: string | undefined): Promise<Access>;
   /** Sends it to the broker, with no login. The broker's own address is not among the hosts. */
@@ -103,8 +105,8 @@ export interface Furnishing {
   secrets?: string[];
   /** The user's own recent picks. Without `--model`, the first that the engine offers is used. */
   usualModels?: string[];
-  /** Saves tokens that the engine has refreshed. Safe while it runs. It may return a promise. */
-  saveLogin?(): unknown;
-  /** Brings in tokens that were refreshed elsewhere. Only while the engine is paused. It may return a promise. */
-  renewLogin?(): unknown;
+  /** Saves tokens that the engine has refreshed. Safe while it runs. */
+  saveLogin?(): Promise<void>;
+  /** Brings in tokens that were refreshed elsewhere. Only while the engine is paused. */
+  renewLogin?(): Promise<void>;
 }

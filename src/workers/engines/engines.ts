@@ -50,7 +50,7 @@ export async function describeEngine(choice: EngineChoice): Promise<EngineDescri
     credential: credentials.join(", ") || null,
     hosts: [...new Set([...(access?.hosts ?? []), ...choice.hosts])],
     unasked: engine.unasked,
-    meters: { tokens: engine.tokensCover === "turn", cost: engine.statesCost },
+    meters: { tokens: ["turn", "conversation"].includes(engine.tokensCover), cost: engine.statesCost },
   };
 }
 
@@ -79,14 +79,10 @@ export function engineFor(choice: EngineChoice): Engine {
 
 /** What starts the engine, with its program as an absolute path. */
 export function launchCommand(engine: Engine): string[] {
-  return [programOf(engine), ...engine.command.slice(1)];
-}
-
-export function programOf(engine: Engine): string {
-  const name = engine.command[0] ?? "";
+  const [name = "", ...words] = engine.command;
   const isPath = name.includes("/");
   const program = isPath ? name : findProgram(name);
-  if (program && isExecutable(program)) return program;
+  if (program && isExecutable(program)) return [program, ...words];
   const adapter = missingAdapter(engine);
   if (adapter) {
     const fix = `Install it with \`npm install -g ${packageOf(adapter)}\`.`;

@@ -37,8 +37,10 @@ const SETTINGS = {
   },
 };
 
+/** Without a pattern, it would not ask for commands that it takes to be harmless. */
 const ASKING_RULE = `[[rule]]
 toolName = ["run_shell_command", "write_file", "replace", "read_file"]
+argsPattern = "."
 decision = "ask_user"
 priority = 999
 `;
@@ -62,6 +64,8 @@ export const GEMINI: Engine = {
   apis: ["gemini"],
   access,
   brokered: (link, model) => accessWith(NO_GRANT, () => setUp(API_KEY, model, usualVariables(link))),
+  // Its requests hold no input. A shell call's title is the command itself, and not words of the model's.
+  actionsOf: ({ kind, title }) => (kind === "execute" && title ? [{ scope: "commands", subject: title }] : undefined),
 };
 
 async function access(asked: string | undefined): Promise<Access> {

@@ -23,7 +23,7 @@ const SETTINGS = {
   memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
   ui: { enableFollowupSuggestions: false },
   disableAllHooks: true,
-  permissions: { ask: ["run_shell_command", "write_file", "edit"] },
+  permissions: { ask: ["run_shell_command", "write_file", "edit", "read_file"] },
   tools: { disabled: UNWANTED.split(/\s+/), toolSearch: { enabled: false } },
 };
 

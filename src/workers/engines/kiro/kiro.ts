@@ -44,6 +44,7 @@ export const KIRO: Engine = {
   statesCost: false,
   unasked: ["commands", "filesystem.read", "filesystem.write", "mcp"],
   readsProjectAt: "session",
+  obeys: ["json", "md"].map((extension) => ({ path: `.kiro/agents/${AGENT}.${extension}` })),
   apis: [],
   session: { meta: { kiro: { modeId: AGENT } } },
   access,
