@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Agent, createServer, request } from "node:http";
-import { median, source } from "./tools/measure.mjs";
+import { median, source, timed } from "./tools/measure.mjs";
 
 const ROUNDS = 200;
 
@@ -52,5 +52,24 @@ export default async function () {
   broker.close();
   agent.destroy();
   provider.close().closeAllConnections();
-  return figures;
+  return [...figures, await slowestRedaction(createRedactor(["bench-key-0123456789"]))];
+}
+
+/** Texts that begin a key's shape over and over, and never finish it. */
+async function slowestRedaction(redactor) {
+  const starts = [
+    "sk-",
+    "eyJ-",
+    "eyJaaaaaaaa.eyJ-",
+    "://a:",
+    "-----BEGIN PRIVATE KEY-----",
+    "bench-key-",
+    "plain text\n",
+  ];
+  const times = [];
+  for (const start of starts) {
+    const text = start.repeat(1e6 / start.length);
+    times.push(await timed(() => redactor.redact(text)));
+  }
+  return { name: "Redacting 1 MB, the slowest of seven awkward texts", value: Math.max(...times), unit: "ms" };
 }

@@ -35,14 +35,16 @@ const SHAPES = [
 export interface Span {
   start: number;
   end: number;
+  /** With the text around it by which it is known. */
+  context?: Span;
 }
 
 /** Where the text holds something with the shape of a well-known key. */
 export function shapesIn(text: string): Span[] {
   return SHAPES.flatMap((shape) =>
-    [...text.matchAll(shape)].map(({ indices }) => {
+    [...text.matchAll(shape)].map(({ 0: whole, index, indices }) => {
       const [start = 0, end = 0] = indices?.at(-1) ?? [];
-      return { start, end };
+      return { start, end, context: { start: index, end: index + whole.length } };
     }),
   );
 }

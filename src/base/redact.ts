@@ -37,7 +37,7 @@ export function createRedactor(knownSecrets: string[], { shapes = true } = {}): 
   }
 
   function spansIn(text: string): Span[] {
-    return merged([...[...known].flatMap((secret) => occurrences(text, secret)), ...(shapes ? shapesIn(text) : [])]);
+    return [...[...known].flatMap((secret) => occurrences(text, secret)), ...(shapes ? shapesIn(text) : [])];
   }
 
   function redact(text: string): string {
@@ -52,11 +52,15 @@ export function createRedactor(knownSecrets: string[], { shapes = true } = {}): 
         if (shapes && !chunk.includes("\n") && held.length < 4 * LONGEST_SHAPE) return "";
         const open = Math.min(shapes ? openShapeAt(held) : held.length, ...[...known].map((it) => openAt(held, it)));
         if (open === 0) return "";
-        const spans = spansIn(held).filter(({ start }) => start < open);
-        const straddling = (spans.at(-1)?.end ?? 0) > open ? spans.pop() : undefined;
+        const spans = spansIn(held);
+        const uncuttable = merged(spans.map((span) => span.context ?? span));
+        const straddling = uncuttable.find(({ start, end }) => start < open && open < end);
         const settled = held.slice(0, straddling?.start ?? open);
         held = held.slice(settled.length);
-        return masked(settled, spans);
+        return masked(
+          settled,
+          spans.filter(({ start }) => start < settled.length),
+        );
       },
       end(): string {
         const rest = held;
@@ -108,12 +112,13 @@ function merged(spans: Span[]): Span[] {
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = result.at(-1);
     if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-    else result.push(span);
+    else result.push({ ...span });
   }
   return result;
 }
 
-function masked(text: string, spans: Span[]): string {
+function masked(text: string, found: Span[]): string {
+  const spans = merged(found);
   const kept = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
   return [...kept, text.slice(spans.at(-1)?.end ?? 0)].join(MASK);
 }

@@ -1,11 +1,12 @@
 // An instant ACP agent without dependencies, for --engine-command: node scripted-agent.mjs /abs/behaviour.mjs
 //
 // The behaviour module's default export plays each turn. It may write files, never settle, exit, or throw
-// (a JSON-RPC error, with the error's `code` if that is a number):
-//   async ({ cwd, prompt, turn, session, model, say, tool, update, ask }) => void | { stopReason, usage }
+// (a JSON-RPC error, with the error's `data`, and its `code` if that is a number):
+//   async ({ cwd, prompt, turn, session, model, mode, meta, say, tool, update, ask }) => void | { stopReason, usage }
 // `turn` counts from 0 in each session. `say(text)` and `tool(title, path?)` report progress, `update(object)` sends any
 // session update, `ask(method, params)` resolves to the client's whole reply. `usage` is ACP's: `{ totalTokens }`.
-// Optional exports: `models`, a list of ids to advertise, and `before(method)`, awaited ahead of each message.
+// Optional exports: `models`, a list of ids to advertise (as a config option, or the older way if `olderModels` is
+// exported too), and `before(method)`, awaited ahead of each message.
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
@@ -19,7 +20,7 @@ function send(message) {
 }
 
 function configOptions({ model }) {
-  if (!behaviour.models) return [];
+  if (!behaviour.models || behaviour.olderModels) return [];
   const options = behaviour.models.map((value) => ({ value, name: value }));
   return [{ id: "model", name: "Model", category: "model", type: "select", currentValue: model, options }];
 }
@@ -36,6 +37,8 @@ async function prompt({ sessionId, prompt: blocks }) {
     turn: state.turns++,
     session: sessionId,
     model: state.model,
+    mode: state.mode,
+    meta: state.meta,
     update,
     say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
     tool: (title, path) =>
@@ -53,11 +56,14 @@ async function prompt({ sessionId, prompt: blocks }) {
 
 const methods = {
   initialize: () => ({ protocolVersion: 1, agentCapabilities: {} }),
-  "session/new": ({ cwd }) => {
+  "session/new": ({ cwd, _meta }) => {
     const sessionId = randomUUID();
-    sessions.set(sessionId, { cwd, turns: 0, model: behaviour.models?.[0] });
-    return { sessionId, configOptions: configOptions(sessions.get(sessionId)) };
+    sessions.set(sessionId, { cwd, meta: _meta, turns: 0, model: behaviour.models?.[0] });
+    const models = behaviour.olderModels && { availableModels: behaviour.models.map((modelId) => ({ modelId })) };
+    return { sessionId, configOptions: configOptions(sessions.get(sessionId)), models };
   },
+  "session/set_model": ({ sessionId, modelId }) => Object.assign(sessions.get(sessionId), { model: modelId }) && {},
+  "session/set_mode": ({ sessionId, modeId }) => Object.assign(sessions.get(sessionId), { mode: modeId }) && {},
   "session/set_config_option": ({ sessionId, value }) => ({
     configOptions: configOptions(Object.assign(sessions.get(sessionId), { model: value })),
   }),
@@ -76,7 +82,7 @@ async function receive(line) {
     if (id !== undefined) send({ id, result });
   } catch (error) {
     const code = typeof error.code === "number" ? error.code : -32603;
-    if (id !== undefined) send({ id, error: { code, message: error.message } });
+    if (id !== undefined) send({ id, error: { code, message: error.message, data: error.data } });
   }
 }
 

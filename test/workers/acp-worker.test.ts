@@ -2,33 +2,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import type { EngineChoice } from "../../src/workers/engines/engines.ts";
-import type { TurnOutcome } from "../../src/workers/worker.ts";
-import { openRig, type Rig, tempFolder, writeFile } from "./acp-rig.ts";
+import { agent, openRig, said } from "./acp-rig.ts";
 
-const AGENT = join(import.meta.dirname, "../support/scripted-agent.mjs");
 const UNKNOWN = { tokens: null, costUsd: null };
-
-/** `turn` is the body of the agent's behaviour, `top` whatever else its module holds. */
-function agent(turn: string, top = "", choice: Partial<EngineChoice> = {}): Promise<Rig> {
-  const source = `
-    import * as fs from "node:fs";
-    import { spawn } from "node:child_process";
-    const forever = new Promise(() => {});
-    const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-    const pour = async (stream, text, times) => {
-      while (times--) await new Promise((resolve) => stream.write(text, resolve));
-    };
-    ${top}
-    export default async ({ cwd, prompt, turn, session, model, say, tool, update, ask }) => { ${turn} };`;
-  const behaviour = writeFile(join(tempFolder(), "behaviour.mjs"), source);
-  return openRig({ command: [process.execPath, AGENT, behaviour], ...choice });
-}
-
-function said(outcome: TurnOutcome) {
-  if (outcome.ended !== "finished") throw new Error(JSON.stringify(outcome));
-  return JSON.parse(outcome.lastWords);
-}
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -72,12 +48,14 @@ describe("conversations", () => {
     expect(calls()).toBe("initialize session/new session/prompt ");
   });
 
-  test("the model is chosen from those on offer", async () => {
-    const models = `export const models = ["small", "large"];`;
-    expect(await (await agent("say(model)", models, { model: "large" })).work()).toMatchObject({ lastWords: "large" });
-    expect(await (await agent("", models, { model: "huge" })).work()).toMatchObject({
+  test.each(["", "export const olderModels = true;"])("the model is the turn's, or else the run's %s", async (how) => {
+    const models = `export const models = ["small", "medium", "large"]; ${how}`;
+    const { work } = await agent("say(model)", models, { model: "large" });
+    expect(await work({ model: "medium" })).toMatchObject({ lastWords: "medium" });
+    expect(await work()).toMatchObject({ lastWords: "large" });
+    expect(await work({ model: "huge" })).toMatchObject({
       cause: "engine-error",
-      message: 'The engine offers no model "huge". Give --model one of: small, large.',
+      message: 'The engine offers no model "huge". Give --model one of: small, medium, large.',
     });
   });
 
@@ -108,7 +86,12 @@ describe("conversations", () => {
       const amount = prompt === "unpriced" ? 0 : 0.25 * (turn + 1);
       update({ sessionUpdate: "usage_update", used: 1, size: 9, cost: { amount, currency: "USD" } });
       return { usage: { totalTokens: 70 } };`);
-    expect(await work()).toMatchObject({ usage: { tokens: 70, costUsd: 0.25 } });
+    const meter = { admit: vi.fn(), count: vi.fn(), observe: vi.fn() };
+    expect(await work({ meter })).toMatchObject({ usage: { tokens: 70, costUsd: 0.25 } });
+    expect(meter.observe.mock.calls.flat()).toEqual([
+      { tokens: null, costUsd: 0.25 },
+      { tokens: 70, costUsd: 0.25 },
+    ]);
     expect(await work({ repair: "again" })).toMatchObject({ usage: { tokens: 70, costUsd: 0.25 } });
     expect(await work({ repair: "silent" })).toMatchObject({ usage: UNKNOWN });
     expect(await work({ job: "job-2", brief: "unpriced" })).toMatchObject({ usage: { tokens: 70, costUsd: null } });
@@ -116,6 +99,20 @@ describe("conversations", () => {
 });
 
 describe("confinement", () => {
+  test("a child that a job leaves running serves its repair rounds, and no later job", async () => {
+    const { work, processes } = await agent(
+      `if (prompt === "serve") spawn("sleep", ["600"], { detached: true, stdio: "ignore" });
+       say(JSON.stringify(started));`,
+      "const started = Math.random();",
+    );
+    const first = said(await work());
+    const own = processes().length;
+    expect(said(await work({ job: "job-2", brief: "serve" }))).toBe(first);
+    expect(said(await work({ job: "job-2", repair: "mend it" }))).toBe(first);
+    expect(said(await work({ job: "job-3" }))).not.toBe(first);
+    expect(processes()).toHaveLength(own);
+  });
+
   test("a read-only seat writes only its job folder and HOME, and sees only the variables allowed", async () => {
     vi.stubEnv("GRANTED", "yes");
     vi.stubEnv("WITHHELD", "yes");

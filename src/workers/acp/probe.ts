@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { PawlError } from "../../base/pawl-error.ts";
+import { secretsAmong } from "../../base/redact.ts";
 import { type Broker, startBroker } from "../broker/broker.ts";
 import { resolveBroker } from "../broker/resolve.ts";
 import { diagnoseSecret, UNREADABLE_SECRET } from "../broker/secret.ts";
@@ -16,8 +17,9 @@ const PATIENCE_MS = 60_000;
 export async function probeEngine(options: AcpOptions): Promise<{ models: string[] }> {
   const site = siteFor(options);
   const broker = await idleBroker(site);
-  // With nothing granted, a key that was left unread cannot be handed over either.
-  const engine = broker ? { ...options.engine, env: [] } : options.engine;
+  // The key was left unread, so any granted secret could be it.
+  const isPlain = (name: string): boolean => secretsAmong({ [name]: process.env[name] ?? "" }).length === 0;
+  const engine = broker ? { ...options.engine, env: options.engine.env.filter(isPlain) } : options.engine;
   await mkdir(options.scratchDir, { recursive: true, mode: 0o700 });
   const scratchDir = await realpath(await mkdtemp(join(options.scratchDir, "probe-")));
   const seat = { directory: join(scratchDir, "checkout"), readOnly: false, readable: [] };

@@ -24,12 +24,13 @@ const LAST_EVENTS = ["message_stop", "response.completed", "response.incomplete"
 const TELLING =
   /"(usage|usageMetadata|error|finish_?[rR]eason|message_stop|response\.(completed|incomplete|failed))"(?!: ?null)/;
 
-/** Totals include cached input and thinking. Anthropic states none, and counts cached input apart. */
-const TOTALS = ["total_tokens", "totalTokenCount"];
-const SHARES = [
-  ...["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"],
-  ...["prompt_tokens", "completion_tokens"],
-  ...["promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount", "toolUsePromptTokenCount"],
+/** The first of these that is stated counts. A total includes cached input and thinking; Anthropic states none. */
+const SUMS = [
+  ["total_tokens"],
+  ["totalTokenCount"],
+  ["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"],
+  ["prompt_tokens", "completion_tokens"],
+  ["promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount", "toolUsePromptTokenCount"],
 ];
 
 /** Follows a successful answer as it passes, for its usage and for an error inside it. */
@@ -59,7 +60,7 @@ export class ReplyReader {
   get tokens(): number | null {
     const stated = (names: string[]): number => names.reduce((sum, name) => sum + (this.#figures.get(name) ?? 0), 0);
     // Servers that do not count say zero.
-    return stated(TOTALS) || stated(SHARES) || null;
+    return SUMS.map(stated).find((sum) => sum > 0) ?? null;
   }
 
   #read(data: string): void {

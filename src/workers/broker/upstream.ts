@@ -19,6 +19,8 @@ import type { ResolvedBroker } from "./resolve.ts";
 const NOT_SENT =
   /^(host|expect|range|cookie|authorization|content-(length|encoding)|(x-(goog-)?)?api-key|openai-(organization|project)|x-goog-user-project|forwarded|x-(forwarded-.*|(http-)?method.*|(original|rewrite)-url))$/;
 const NOT_RETURNED = /^(content-(length|encoding)|set-cookie|location|alt-svc)$/;
+/** Providers drop an unused connection after a minute or so, and a request that crosses with that is lost. */
+const SPARE_CONNECTION_MS = 30_000;
 const DECODERS = new Map<string, () => Transform>([
   ["gzip", createUnzip],
   ["deflate", createUnzip],
@@ -92,7 +94,7 @@ export class Upstream {
 
 /** The same reading of the user's proxy variables as the sandbox has. Plain http is only ever loopback. */
 function agentFor({ protocol, hostname }: URL): http.Agent {
-  const options = { keepAlive: true };
+  const options = { keepAlive: true, timeout: SPARE_CONNECTION_MS };
   if (protocol === "http:") return new http.Agent(options);
   const settings = resolveParentProxy();
   const proxy =
