@@ -11,7 +11,7 @@ const TOKENS = [
   /(?:github_pat_|glpat-|pypi-AgE)[\w-]{20,400}/,
   /x(?:ox[abeprs]|app)-\d[\w-]{10,400}/,
   /A[KS]IA[A-Z\d]{16}\b/,
-  /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,10000}\.[\w-]{0,2000}/,
+  /(?<![_-])eyJ[\w-]{8,2000}\.eyJ[\w-]{8,10000}\.[\w-]{0,2000}/,
 ];
 
 /** A word also starts after an escaped line break, as in JSON. */
