@@ -15,6 +15,10 @@ const SYSTEM_PACKAGES = {
   rg: "ripgrep",
   ip: "iproute2",
   tmux: "tmux",
+  podman: "podman",
+  runc: "runc",
+  newuidmap: "uidmap",
+  openssl: "openssl",
 };
 
 function run(program, args, env = process.env) {

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { promisify } from "node:util";
 import { badInput, messageOf, PawlError } from "../base/pawl-error.ts";
@@ -26,6 +27,8 @@ interface Info {
 
 const PINNED = /^(?:\w[\w.:/-]*@)?sha256:[0-9a-f]{64}$/;
 const PATIENCE_MS = 120_000;
+/** Podman lowers its own limit on processes to the kernel's `pid_max`, which by default is this or more. */
+const MOST_ULIMIT = 32_768;
 const LIMITS = { pids: "--pids-limit=1024", memory: "--memory=4g" };
 const ALWAYS = [
   "--rm",
@@ -113,7 +116,17 @@ function optionsFor({ host, SecurityOptions, PidsLimit, MemoryLimit }: Info): st
   return [
     // Under a rootless runtime, the container's root is the user.
     rootless ? "--user=0:0" : `--user=${process.getuid?.()}:${process.getgid?.()}`,
-    ...(host ? ["--pid=private"] : []),
+    ...(host ? ["--pid=private", ...ownLimits()] : []),
     ...Object.entries(LIMITS).flatMap(([controller, limit]) => (controllers.includes(controller) ? limit : [])),
   ];
+}
+
+/** Podman would raise these past the user's own, and fail where it may not. */
+function ownLimits(): string[] {
+  const limits = readFileSync("/proc/self/limits", "utf8");
+  return Object.entries({ nofile: "open files", nproc: "processes" }).map(([name, title]) => {
+    const hard = new RegExp(`^Max ${title} +\\S+ +(\\d+)`, "m").exec(limits)?.[1];
+    const most = Math.min(Number(hard ?? MOST_ULIMIT), MOST_ULIMIT);
+    return `--ulimit=${name}=${most}:${most}`;
+  });
 }

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
-import { type Project, Prover } from "../../src/runs/proof/prover.ts";
+import { type Project, Prover, type ProverOptions } from "../../src/runs/proof/prover.ts";
 import { plant, scene, serve } from "../sandbox/scene.ts";
 
 export const signal = new AbortController().signal;
@@ -13,7 +13,7 @@ export function testOf(body: string): string {
 
 /** A prover in the real sandbox, for a user whose registry is a scripted one that offers `adder`. */
 export async function bench(timeLimitMs?: number) {
-  const { root, home, pawl, open } = scene();
+  const { root, home, pawl, workspace, open } = scene();
   const adder = { name: "adder", version: "1.0.0", scripts: { install: "echo built > native.txt" } };
   plant(root, {
     "package/package.json": JSON.stringify(adder),
@@ -36,7 +36,7 @@ export async function bench(timeLimitMs?: number) {
 
   const { sandbox } = await open();
   const cacheDir = join(pawl, "cache");
-  const newProver = () => new Prover({ sandbox, cacheDir, scratchDir: join(pawl, "scratch"), timeLimitMs });
+  const newProver = (options: Partial<ProverOptions> = {}) => new Prover({ sandbox, cacheDir, scratchDir: join(pawl, "scratch"), workspace, timeLimitMs, ...options });
   const prover = newProver();
   function project(tree: Record<string, string | object>): Project {
     const directory = mkdtempSync(join(pawl, "check out-"));
@@ -49,5 +49,5 @@ export async function bench(timeLimitMs?: number) {
   }
   const prove = (tree: Record<string, string | object>, declared: string[] = []) =>
     prover.prove(project(tree), declared, signal, () => {});
-  return { home, cacheDir, registry, tarball, downloads, prover, newProver, project, prove };
+  return { root, home, workspace, open, cacheDir, registry, tarball, downloads, prover, newProver, project, prove };
 }

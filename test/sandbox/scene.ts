@@ -8,6 +8,7 @@ import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import type { Confinement, Isolation } from "../../src/sandbox/sandbox.ts";
+import { inUse } from "./image.ts";
 
 export function plant(root: string, files: Record<string, string>): void {
   for (const [path, content] of Object.entries(files)) {
@@ -22,7 +23,7 @@ export function scene() {
   const home = join(root, "home");
   const workspace = join(home, "my [shop] 'x'");
   const pawl = join(home, ".pawl");
-  const checkout = join(pawl, "runs/1/check out*");
+  const checkout = join(pawl, 'runs/1/check, "out"*');
   const privateHome = join(pawl, "runs/1/home");
   for (const path of [workspace, join(checkout, ".pawl-job"), privateHome]) mkdirSync(path, { recursive: true });
   vi.stubEnv("HOME", home);
@@ -37,8 +38,8 @@ export function scene() {
     hosts: [],
     env: { HOME: privateHome },
   };
-  async function open(isolation: Isolation = "sandbox") {
-    const sandbox = await openSandbox({ isolation, hidden: [pawl, workspace] });
+  async function open(isolation: Isolation = "sandbox", readable: string[] = []) {
+    const sandbox = await openSandbox({ isolation, container: inUse.choice, hidden: [pawl, workspace], readable });
     onTestFinished(() => sandbox.close());
     async function run(command: string | string[], changes: Partial<Confinement> = {}) {
       const child = await sandbox.spawn(Array.isArray(command) ? command : ["sh", "-c", command], {
@@ -70,3 +71,5 @@ export function processesWith(word: string): string[] {
     }
   });
 }
+
+export const read = (paths: string[]) => ["sh", "-c", 'cat "$@"', "sh", ...paths];

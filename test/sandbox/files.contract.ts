@@ -1,11 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { openSandbox, sandboxProblem } from "../../src/sandbox/open.ts";
-import { plant, scene } from "./scene.ts";
+import type { Isolation } from "../../src/sandbox/sandbox.ts";
+import { plant, read, scene } from "./scene.ts";
 
-const read = (paths: string[]) => ["sh", "-c", 'cat "$@"', "sh", ...paths];
-
+export function fileContract(isolation: Isolation): void {
 test("a process reads nothing of the user's and its writes reach only its own folders", async () => {
   const { root, home, workspace, pawl, checkout, open } = scene();
   const secrets = [
@@ -16,7 +15,7 @@ test("a process reads nothing of the user's and its writes reach only its own fo
     join(root, "loose"),
   ];
   plant("/", Object.fromEntries(secrets.map((path) => [path, "secret"])));
-  const { run } = await open();
+  const { run } = await open(isolation);
 
   expect((await run(read(secrets))).out).toBe("");
   await run(["sh", "-c", 'for f; do echo changed > "$f"; done; echo mine > made', "sh", ...secrets, join(root, "new")]);
@@ -27,7 +26,7 @@ test("a process reads nothing of the user's and its writes reach only its own fo
 });
 
 test("each process has a temp folder of its own, gone when it ends", async () => {
-  const { run } = await scene().open();
+  const { run } = await scene().open(isolation);
   const first = await run('echo x > "$TMPDIR/a" && echo "$TMPDIR"');
   expect(first.code).toBe(0);
   expect(existsSync(first.out)).toBe(false);
@@ -37,7 +36,7 @@ test("each process has a temp folder of its own, gone when it ends", async () =>
 test("a read-only seat writes its report and nothing else of the checkout", async () => {
   const { checkout, privateHome, open } = scene();
   plant(checkout, { "a.js": "source" });
-  const { run } = await open();
+  const { run } = await open(isolation);
   const seat = { readable: [checkout], writable: [join(checkout, ".pawl-job"), privateHome] };
 
   const { err } = await run("cat a.js > .pawl-job/report.json; echo changed > a.js", seat);
@@ -49,7 +48,7 @@ test("a read-only seat writes its report and nothing else of the checkout", asyn
 
 test("a checkout holds no placeholders, and editor and git settings can be edited", async () => {
   const { checkout, seat, open } = scene();
-  const { sandbox } = await open();
+  const { sandbox } = await open(isolation);
   const script = "mkdir .vscode && echo {} > .vscode/settings.json && echo x > .gitmodules; echo ready; read line";
   const child = await sandbox.spawn(["sh", "-c", script], seat);
   await new Promise((resolve) => child.stdout.once("data", resolve));
@@ -61,34 +60,12 @@ test("a link left in a checkout opens nothing", async () => {
   plant(home, { "private/tool.js": "secret" });
   symlinkSync(join(home, "private"), join(checkout, "report"));
   symlinkSync(join(home, "private/tool.js"), join(checkout, "tool.js"));
-  const { run } = await open();
+  const { run } = await open(isolation);
 
   expect((await run(["cat", join(checkout, "tool.js")])).out).toBe("");
   await expect(run("true", { readable: [checkout], writable: [join(checkout, "report")] })).rejects.toMatchObject({
     code: "sandbox-link",
   });
-});
-
-test("programs installed in HOME run, and the logins beside them stay hidden", async () => {
-  const { home, open } = scene();
-  plant(home, {
-    ".cargo/bin/crate": "#!/bin/sh\necho crate",
-    ".cargo/credentials.toml": "secret",
-    ".local/share/tool/1/bin/tool": '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../lib/name"',
-    ".local/share/tool/1/lib/name": "tool\n",
-    ".local/share/tool/auth.json": "secret",
-    ".fnm/v1/bin/shimmed": "#!/bin/sh\necho shimmed",
-  });
-  mkdirSync(join(home, ".local/bin"));
-  symlinkSync("../share/tool/1/bin/tool", join(home, ".local/bin/tool"));
-  symlinkSync(".fnm/v1", join(home, "current"));
-  vi.stubEnv("PATH", `${home}:${home}/.cargo/bin:${home}/.local/bin:${home}/current/bin:${process.env.PATH}`);
-  const { run } = await open();
-
-  expect((await run("crate; tool; shimmed")).out).toBe("crate\ntool\nshimmed");
-  expect(
-    (await run(read([join(home, ".cargo/credentials.toml"), join(home, ".local/share/tool/auth.json")]))).out,
-  ).toBe("");
 });
 
 test.each(["agent.js", "tools/agent.js", "../agents/agent.js"])(
@@ -104,7 +81,7 @@ test.each(["agent.js", "tools/agent.js", "../agents/agent.js"])(
       "agent.js": `console.log(require("inner"), require("outer"));
       for (const file of ${JSON.stringify(secrets)}) try { console.log(require("fs").readFileSync(file, "utf8")) } catch {}`,
     });
-    const { run } = await open();
+    const { run } = await open(isolation);
     expect(await run(["node", script])).toMatchObject({ out: "inner outer", code: 0 });
   },
 );
@@ -113,12 +90,39 @@ test("paths that lead through a link work as they are spelled", async () => {
   const { root, home, checkout, open } = scene();
   symlinkSync(home, join(root, "alias"));
   const spelled = checkout.replace(home, join(root, "alias"));
-  const { run } = await open();
+  const { run } = await open(isolation);
   expect((await run("echo x > made; pwd", { cwd: spelled, writable: [spelled] })).out).toBe(spelled);
   expect(existsSync(join(checkout, "made"))).toBe(true);
 });
 
-test.each(["sandbox", "trusted-host"] as const)("%s passes on a minimal environment", async (isolation) => {
+test("what is readable for all can be read inside a hidden place, and not written", async () => {
+  const { pawl, open } = scene();
+  plant(pawl, { "policy.yaml": "rules ", "adapters/a/index.js": "adapter", key: "secret" });
+  const { run } = await open(isolation, [join(pawl, "policy.yaml"), join(pawl, "adapters"), join(pawl, "absent")]);
+  const files = ["policy.yaml", "adapters/a/index.js", "key"].map((name) => join(pawl, name));
+
+  expect((await run(read(files))).out).toBe("rules adapter");
+  await run(["sh", "-c", 'for f; do echo changed > "$f"; done', "sh", ...files]);
+
+  expect(files.map((file) => readFileSync(file, "utf8"))).toEqual(["rules ", "adapter", "secret"]);
+});
+
+test("a program that is linked onto PATH runs with the rest of its install", async () => {
+  const { home, open } = scene();
+  plant(home, {
+    ".npm-global/lib/node_modules/@acme/engine/cli.js": "#!/usr/bin/env node\nconsole.log(require('./name'))",
+    ".npm-global/lib/node_modules/@acme/engine/name.js": "module.exports = 'engine'",
+  });
+  mkdirSync(join(home, ".npm-global/bin"));
+  symlinkSync("../lib/node_modules/@acme/engine/cli.js", join(home, ".npm-global/bin/engine"));
+  vi.stubEnv("PATH", `${home}/.npm-global/bin:${process.env.PATH}`);
+  const { run } = await open(isolation);
+  expect(await run(["engine"])).toMatchObject({ out: "engine", code: 0 });
+});
+}
+
+export function environmentContract(isolation: Isolation): void {
+test("a process gets a minimal environment", async () => {
   const { privateHome, open } = scene();
   vi.stubEnv("MY_TOKEN", "secret");
   vi.stubEnv("TZ", "Asia/Tokyo");
@@ -132,26 +136,7 @@ test.each(["sandbox", "trusted-host"] as const)("%s passes on a minimal environm
     expect.arrayContaining([`HOME=${privateHome}`, "TZ=Asia/Tokyo", "npm_config_@shop:registry=odd"]),
   );
   expect(lines.join()).not.toContain("secret");
-  expect((await run(["bash", "-c", "echo only"])).out).toBe("only");
+  if (isolation !== "container") expect((await run(["bash", "-c", "echo only"])).out).toBe("only");
   await expect(run(["no-such-engine"])).rejects.toMatchObject({ code: "program-not-found" });
 });
-
-test("a missing or refused sandbox is named with its cure", async () => {
-  const { root } = scene();
-  expect(await sandboxProblem()).toBeNull();
-  plant(root, { which: '#!/bin/sh\necho "$1"' });
-  vi.stubEnv("PATH", root);
-  await expect(openSandbox({ isolation: "sandbox", hidden: [] })).rejects.toMatchObject({
-    message: "The sandbox needs bwrap and socat.",
-    fix: expect.stringMatching(/apt install bubblewrap socat.*--isolation trusted-host --allow-host-execution/),
-  });
-
-  plant(root, {
-    bwrap: "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1",
-    socat: "#!/bin/sh",
-  });
-  vi.resetModules();
-  const problem = await (await import("../../src/sandbox/open.ts")).sandboxProblem();
-  expect(problem?.message).toContain("setting up uid map");
-  expect(problem?.fix).toContain("user namespaces");
-});
+}

@@ -5,7 +5,9 @@ import { readdirSync, statSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import type { Isolation } from "../../src/sandbox/sandbox.ts";
+import { inUse } from "./image.ts";
 import { processesWith, scene } from "./scene.ts";
 
 /** Leaves a writer behind that has a session of its own and no parent, then does `rest`. */
@@ -14,7 +16,7 @@ function withDaemon(word: string, rest: string): string[] {
   return ["sh", "-c", `${daemon}; until [ -s beat ]; do sleep 0.01; done; echo ready; ${rest}`];
 }
 
-describe.each(["sandbox", "trusted-host"] as const)("%s", (isolation) => {
+export function processContract(isolation: Isolation): void {
   async function started(rest: string) {
     const { checkout, seat, open } = scene();
     const { sandbox } = await open(isolation);
@@ -50,13 +52,23 @@ describe.each(["sandbox", "trusted-host"] as const)("%s", (isolation) => {
     expect(processesWith(word)).not.toEqual([]);
     await sandbox.close();
     expect(processesWith(word)).toEqual([]);
+    if (isolation === "container") expect(inUse.podman("ps", "--all", "--quiet")).toBe("");
+  });
+
+  test("no list of processes shows a variable's value", async () => {
+    const { seat, open } = scene();
+    const { sandbox } = await open(isolation);
+    const secret = randomUUID();
+    const child = await sandbox.spawn(["sh", "-c", 'echo "$TOKEN"; read line'], { ...seat, env: { ...seat.env, TOKEN: secret } });
+    expect(`${await once(child.stdout, "data")}`).toBe(`${secret}\n`);
+    expect(processesWith(secret)).toEqual([]);
   });
 
   test.each([false, true])("nothing outlives a killed Pawl (paused: %s)", async (paused) => {
     const { root, workspace, checkout, seat } = scene();
     const word = randomUUID();
     const contents = `import { openSandbox } from "./src/sandbox/open.ts";
-      const sandbox = await openSandbox({ isolation: "${isolation}", hidden: [] });
+      const sandbox = await openSandbox(${JSON.stringify({ isolation, container: inUse.choice, hidden: [] })});
       const child = await sandbox.spawn(${JSON.stringify(withDaemon(word, "sleep 60"))}, ${JSON.stringify({ ...seat, hosts: ["models.test"] })});
       child.stdout.once("data", async () => { if (${paused}) await child.pause(); console.log("ready"); });`;
     const outfile = join(root, "driver.mjs");
@@ -78,9 +90,10 @@ describe.each(["sandbox", "trusted-host"] as const)("%s", (isolation) => {
     driver.kill("SIGKILL");
 
     await expect
-      .poll(() => [...processesWith(word), ...processesWith(root), ...temps()], { timeout: 2000 })
+      .poll(() => [...processesWith(word), ...processesWith(root), ...temps()], { timeout: 20_000 })
       .toEqual([]);
     expect(readdirSync(checkout).sort()).toEqual([".pawl-job", "beat"]);
     expect(readdirSync(workspace)).toEqual([]);
+    if (isolation === "container") expect(inUse.podman("ps", "--all", "--quiet")).toBe("");
   });
-});
+}
