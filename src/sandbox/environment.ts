@@ -52,6 +52,16 @@ export function alsoTrusting(certificate: string, env: Record<string, string>, f
   return trusting;
 }
 
+/** A shell such as dash drops the variables that name a scope's registry, so they are written to a file as well. */
+export function scopeSettings(env: Record<string, string>, folder: string): Record<string, string> {
+  const lines = Object.entries(env).flatMap(([name, value]) =>
+    name.startsWith("npm_config_@") ? `${name.slice("npm_config_".length)}=${value}\n` : [],
+  );
+  if (lines.length === 0) return {};
+  writeFileSync(join(folder, ".npmrc"), lines.join(""));
+  return { npm_config_userconfig: join(folder, ".npmrc") };
+}
+
 function inherited(wanted: (name: string) => boolean): Record<string, string> {
   return Object.fromEntries(
     Object.entries(process.env).flatMap(([name, value]) =>

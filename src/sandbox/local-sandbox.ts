@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, PawlError } from "../base/pawl-error.ts";
 import { type Container, programInImage } from "./container.ts";
-import { alsoTrusting, minimalEnvironment } from "./environment.ts";
+import { alsoTrusting, minimalEnvironment, scopeSettings } from "./environment.ts";
 import type { Fence } from "./fence.ts";
 import { findProgram, isExecutable, realPaths } from "./paths.ts";
 import type { RegistryRelay } from "./registry-relay.ts";
@@ -72,7 +72,7 @@ export class LocalSandbox implements Sandbox {
     const lent = await this.#relay;
     const relay = lent && asked.hosts.some((host) => lent.serves(host)) ? lent : null;
     const authority = await relay?.authority();
-    if (authority) Object.assign(env, alsoTrusting(authority, env, temp));
+    Object.assign(env, scopeSettings(env, temp), authority && alsoTrusting(authority, env, temp));
     const confinement = { ...asked, writable: [...asked.writable, temp], env };
     const fenced = await fence({ argv, confinement, views: this.#views, relay, stem: temp });
     try {

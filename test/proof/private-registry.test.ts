@@ -62,7 +62,7 @@ test.each([
   const { hosts, env } = await prover.registries();
   const seat = { cwd: job.directory, writable: [job.directory], hosts, env: { ...env, HOME: job.directory } };
 
-  const added = await run("npm install --no-audit --no-update-notifier @shop/tax; env", seat);
+  const added = await run("npm install --no-audit --no-update-notifier @shop/tax 2>&1 && env", seat);
 
   expect(added.out).toContain("added 1 package");
   expect(added.out).not.toContain(TOKEN);
