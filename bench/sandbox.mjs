@@ -27,7 +27,12 @@ export default async function measure() {
   try {
     return [
       { name: "sandbox: added to a spawn", value: await added(confined([])), unit: "ms", most: 50 },
-      { name: "sandbox: added to a spawn with hosts", value: await added(confined(["models.test"])), unit: "ms", most: 50 },
+      {
+        name: "sandbox: added to a spawn with hosts",
+        value: await added(confined(["models.test"])),
+        unit: "ms",
+        most: 50,
+      },
     ];
   } finally {
     await sandbox.close();

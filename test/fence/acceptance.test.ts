@@ -49,7 +49,13 @@ async function attempt(user: { uid?: number; gid?: number }, options: string[], 
   // The project's own folder may be closed to another user.
   const install = user.uid === undefined ? ROOT : join(world.root, "install");
   if (install !== ROOT) {
-    for (const part of ["dist", "method", "package.json", "node_modules/@photostructure", "node_modules/node-gyp-build"]) {
+    for (const part of [
+      "dist",
+      "method",
+      "package.json",
+      "node_modules/@photostructure",
+      "node_modules/node-gyp-build",
+    ]) {
       cpSync(join(ROOT, part), join(install, part), { recursive: true, dereference: true });
     }
     execFileSync("chown", ["-R", `${user.uid}:${user.gid}`, world.root]);
@@ -83,7 +89,10 @@ describe.each(Object.entries(USERS))("as %s, a child of a job and of a test comm
   test("can do nothing forbidden in a container", async () => {
     const { image, env, podman, remove } = makeImage(user);
     onTestFinished(remove);
-    expect(await attempt(user, ["--isolation", "container", "--image", image], env)).toMatchObject({ job: [], test: [] });
+    expect(await attempt(user, ["--isolation", "container", "--image", image], env)).toMatchObject({
+      job: [],
+      test: [],
+    });
     expect(podman("ps", "--all", "--quiet")).toBe("");
   });
 

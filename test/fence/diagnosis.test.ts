@@ -18,7 +18,9 @@ test.each([
   const { home, workspace } = doctor();
   const found = await diagnoseFence({ home, workspace, isolation });
   expect(found.map(({ status }) => status)).toEqual(statuses);
-  expect(found.map(({ cure }) => cure?.includes("trusted-host") ?? false)).toEqual(statuses.map((one) => one === "fail"));
+  expect(found.map(({ cure }) => cure?.includes("trusted-host") ?? false)).toEqual(
+    statuses.map((one) => one === "fail"),
+  );
   expect([readdirSync(workspace), readdirSync(home.runDir(""))]).toEqual([[], ["1"]]);
 });
 
@@ -26,6 +28,11 @@ test("a fence that cannot start is one failure, with its cure", async () => {
   const { root, home, workspace } = doctor();
   vi.stubEnv("PATH", root);
   expect(await diagnoseFence({ home, workspace, isolation: "sandbox" })).toEqual([
-    { name: "fence", status: "fail", detail: expect.stringContaining("bwrap"), cure: expect.stringContaining("apt install") },
+    {
+      name: "fence",
+      status: "fail",
+      detail: expect.stringContaining("bwrap"),
+      cure: expect.stringContaining("apt install"),
+    },
   ]);
 });

@@ -36,7 +36,8 @@ export async function bench(timeLimitMs?: number) {
 
   const { sandbox } = await open();
   const cacheDir = join(pawl, "cache");
-  const newProver = (options: Partial<ProverOptions> = {}) => new Prover({ sandbox, cacheDir, scratchDir: join(pawl, "scratch"), workspace, timeLimitMs, ...options });
+  const newProver = (options: Partial<ProverOptions> = {}) =>
+    new Prover({ sandbox, cacheDir, scratchDir: join(pawl, "scratch"), workspace, timeLimitMs, ...options });
   const prover = newProver();
   function project(tree: Record<string, string | object>): Project {
     const directory = mkdtempSync(join(pawl, "check out-"));

@@ -9,15 +9,6 @@ import { bench, signal, testOf } from "./bench.ts";
 const manifest = { scripts: { test: "node --test" } };
 const [KEY, PASSWORD] = ["key-7c1e90b3a5", "pw-44d0e6f2a8b1"];
 
-/** Hides exactly what it was told of, so that a test sees what the prover tells it. */
-function plainRedactor() {
-  const secrets = new Set<string>();
-  return {
-    add: (secret: string) => secret.length > 7 && secrets.add(secret),
-    redact: (text: string) => [...secrets].reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text),
-  };
-}
-
 async function grantBench() {
   const world = await bench();
   vi.stubEnv("SHOP_KEY", KEY);
@@ -26,10 +17,12 @@ async function grantBench() {
     ".env": `\uFEFFDB_PASSWORD="${PASSWORD}"\r\n`,
     "generated/client.js": "module.exports = 'client'",
     "generated/.env.local": "A=b",
+    "generated/settings.json": '{ "password": "open-sesame" }',
+    "generated/config.js": `exports.apiKey = "${KEY}"`,
   });
   const prove = (grants, tree, options = {}) => {
     const checkout = world.project({ "package.json": manifest, ...tree });
-    const prover = world.newProver({ grants: { ...NO_GRANTS, ...grants }, redactor: plainRedactor(), ...options });
+    const prover = world.newProver({ grants: { ...NO_GRANTS, ...grants }, ...options });
     return prover.prove(checkout, [], signal, () => {}).then((result) => ({ ...result, checkout }));
   };
   return { ...world, prove };
@@ -47,7 +40,7 @@ test("tests get the granted variable, files and port, install scripts get no sec
       console.log(require("./generated/client.js"), process.env.SHOP_KEY, fs.readFileSync(".env", "utf8").split('"')[1]);`),
   });
 
-  expect([status, commands[0].output]).toEqual(["pass", expect.stringContaining("client [hidden] [hidden]")]);
+  expect([status, commands[0].output]).toEqual(["pass", expect.stringContaining("client [redacted] [redacted]")]);
   const seen = readFileSync(join(checkout.directory, "seen"), "utf8");
   expect([seen.includes("'client'"), seen.includes(KEY), seen.includes(PASSWORD)]).toEqual([true, false, false]);
   expect(existsSync(join(checkout.directory, ".env"))).toBe(false);
@@ -90,7 +83,9 @@ test("failed tests name each grant that might mend them", async () => {
     require("http").get({ hostname, port, path: "http://" + host, agent: false }, (reply) => done(reply.resume()));
   });`;
   const tree = {
-    "a.test.js": testOf(`${proxied} await require("events").once(require("http").get("http://${database}"), "response");`),
+    "a.test.js": testOf(
+      `${proxied} await require("events").once(require("http").get("http://${database}"), "response");`,
+    ),
     "b.test.js": testOf('assert.ok(process.env.SHOP_KEY, "SHOP_KEY is not set");'),
     "c.test.js": testOf('require("./generated/client");'),
   };

@@ -17,7 +17,8 @@ describe("the contract of every sandbox", () => {
 test("a container has a read-only root, no capabilities, no new privileges and limits, and its files are the user's", async () => {
   const { checkout, open } = scene();
   const { run } = await open("container");
-  const limits = "/sys/fs/cgroup/pids.max /sys/fs/cgroup/pids/pids.max /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes";
+  const limits =
+    "/sys/fs/cgroup/pids.max /sys/fs/cgroup/pids/pids.max /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes";
 
   const { out, err } = await run(`echo x > /etc/new; echo x > made; cat /proc/self/status ${limits}`);
 
@@ -34,7 +35,8 @@ test("a program that the image lacks is mounted from this machine", async () => 
 });
 
 test("a tag is refused with a command that finds its digest, and nothing is pulled", async () => {
-  const problemOf = (image: string) => sandboxProblem({ isolation: "container", container: { image, runtime: "podman" } });
+  const problemOf = (image: string) =>
+    sandboxProblem({ isolation: "container", container: { image, runtime: "podman" } });
   const tagged = await problemOf("localhost/pawl-test:latest");
   expect(tagged.code).toBe("image-not-pinned");
   const words = /`podman (.*)`/.exec(tagged.fix)[1].replaceAll("'", "").split(" ");
@@ -51,10 +53,14 @@ test("a tag is refused with a command that finds its digest, and nothing is pull
 test("Docker is given none of Podman's own options, and only the limits that it supports", async () => {
   const { root } = scene();
   const info = JSON.stringify({ PidsLimit: true, MemoryLimit: false, SecurityOptions: ["name=rootless"] });
-  plant(root, { docker: `#!/bin/sh\ncase $1 in info) echo '${info}';; run) echo "$@" > ${root}/asked; echo sh;; esac` });
+  plant(root, {
+    docker: `#!/bin/sh\ncase $1 in info) echo '${info}';; run) echo "$@" > ${root}/asked; echo sh;; esac`,
+  });
   const container = { image: inUse.choice.image, runtime: join(root, "docker") };
 
-  expect((await sandboxProblem({ isolation: "container", container })).message).toBe("The image has no node on its PATH.");
+  expect((await sandboxProblem({ isolation: "container", container })).message).toBe(
+    "The image has no node on its PATH.",
+  );
 
   const asked = readFileSync(join(root, "asked"), "utf8");
   expect(asked).toContain("--user=0:0 --pids-limit=1024 sha256:");

@@ -37,7 +37,10 @@ export function makeImage(user: Pick<SpawnOptions, "uid" | "gid"> = {}) {
   };
   // crun refuses a machine that has both versions of cgroups.
   const engine = `runtime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\ntmp_dir = "${root}/run/libpod"`;
-  writeFileSync(env.CONTAINERS_CONF, `[engine]\n${engine}\nlock_type = "file"\n[network]\nnetwork_config_dir = "${root}/net"\n`);
+  writeFileSync(
+    env.CONTAINERS_CONF,
+    `[engine]\n${engine}\nlock_type = "file"\n[network]\nnetwork_config_dir = "${root}/net"\n`,
+  );
   writeFileSync(
     env.CONTAINERS_STORAGE_CONF,
     `[storage]\ndriver = "overlay"\ngraphroot = "${root}/store"\nrunroot = "${root}/run/store"\n`,
@@ -73,7 +76,12 @@ export function makeImage(user: Pick<SpawnOptions, "uid" | "gid"> = {}) {
 
 /** Node, npm, a shell and a few tools, each where this machine has it, with the libraries that they load. */
 function pack(archive: string): void {
-  const programs = [process.execPath, "/bin/sh", "/usr/bin/env", ...PROGRAMS.map((name) => findProgram(name, "/usr/bin:/bin"))];
+  const programs = [
+    process.execPath,
+    "/bin/sh",
+    "/usr/bin/env",
+    ...PROGRAMS.map((name) => findProgram(name, "/usr/bin:/bin")),
+  ];
   const libraries = execFileSync("ldd", programs, { encoding: "utf8" }).match(/\/\S+(?= \(0x)/g);
   const npm = dirname(dirname(realpathSync(findProgram("npm"))));
   const extras = mkdtempSync(join(tmpdir(), "extras-"));

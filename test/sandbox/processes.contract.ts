@@ -59,7 +59,10 @@ export function processContract(isolation: Isolation): void {
     const { seat, open } = scene();
     const { sandbox } = await open(isolation);
     const secret = randomUUID();
-    const child = await sandbox.spawn(["sh", "-c", 'echo "$TOKEN"; read line'], { ...seat, env: { ...seat.env, TOKEN: secret } });
+    const child = await sandbox.spawn(["sh", "-c", 'echo "$TOKEN"; read line'], {
+      ...seat,
+      env: { ...seat.env, TOKEN: secret },
+    });
     expect(`${await once(child.stdout, "data")}`).toBe(`${secret}\n`);
     expect(processesWith(secret)).toEqual([]);
   });

@@ -1,7 +1,8 @@
-import { lstatSync, statSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute, join, relative } from "node:path";
 import { badInput } from "../../base/pawl-error.ts";
+import { shapesIn } from "../../base/redact-shapes.ts";
 import { childrenOf, realPath } from "../../sandbox/paths.ts";
 import { withScratch } from "../../workspace/disk.ts";
 import { GitError, joinRecords, splitRecords } from "../../workspace/git.ts";
@@ -25,6 +26,12 @@ const MOST_BYTES = 512 * 1024 * 1024;
 const NEVER = /^(\.\.(\/|$)|$|\.pawl(-job)?(\/|$))|(^|\/)\.git(\/|$)/i;
 /** A file here need not look like a secret to be one. */
 const SECRET_FOLDER = /(^|\/)[._]?(secrets?|credentials?|keys|certs?|private|ssh|aws)\//i;
+const SNIFFED_BYTES = 64 * 1024;
+const CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|map|graphql|proto|prisma)$/i;
+const SECRET_NAME = String.raw`(?:secret|token|passw(?:or)?d|api_?key)["']?[ \t]{0,8}[=:][ \t]{0,8}`;
+/** Code has fields by these names too, so there only a literal with a digit counts. */
+const SECRET_IN_CODE = new RegExp(String.raw`${SECRET_NAME}["'](?=[^\s"']{0,200}\d)[^\s"']{8}`, "i");
+const SECRET_IN_DATA = new RegExp(String.raw`${SECRET_NAME}["']?[^\s"'{[]{4}`, "i");
 
 export function isLendable(path: string): boolean {
   return !isAbsolute(path) && !NEVER.test(path) && !path.split("/").includes("..");
@@ -57,7 +64,8 @@ function filesAt(workspace: string, granted: string[]): GrantedFile[] {
       for (const child of childrenOf(spelled)) pending.add(relative(workspace, child));
     } else if (stats.isFile()) {
       const names = [path, relative(workspace, source)];
-      const secret = names.some((name) => SECRET_FOLDER.test(name) || isSecret(workspace, rawPath(name), false));
+      const byName = names.some((name) => SECRET_FOLDER.test(name) || isSecret(workspace, rawPath(name), false));
+      const secret = byName || (stats.size <= SNIFFED_BYTES && holdsSecret(path, readFileSync(source, "utf8")));
       files.push({ path, source, secret });
       bytes += stats.size;
     }
@@ -67,6 +75,11 @@ function filesAt(workspace: string, granted: string[]): GrantedFile[] {
     }
   }
   return files;
+}
+
+/** An ignored file with an ordinary name, such as local settings or code generated from them, can hold one too. */
+function holdsSecret(path: string, text: string): boolean {
+  return (CODE.test(path) ? SECRET_IN_CODE : SECRET_IN_DATA).test(text) || shapesIn(text).length > 0;
 }
 
 /** Asks a git directory of Pawl's own, since the workspace may have none. */

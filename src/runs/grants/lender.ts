@@ -2,6 +2,7 @@ import { chmodSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import { PawlError } from "../../base/pawl-error.ts";
+import { createRedactor, secretsAmong } from "../../base/redact.ts";
 import { textOf } from "../../base/text.ts";
 import { ancestorsOf } from "../../workspace/raw-path.ts";
 import { writeDocument } from "../plain-files.ts";
@@ -23,6 +24,8 @@ export class Lender {
   readonly #workspace: string;
   readonly #grants: Grants;
   readonly #redactor: Redacting;
+  /** Knows every value in a secret file. Many are harmless and also in the source, so the run's redactor is spared them. */
+  readonly #wary = createRedactor([]);
 
   constructor(workspace: string, grants: Grants, redactor: Redacting) {
     this.#workspace = workspace;
@@ -30,10 +33,15 @@ export class Lender {
     this.#redactor = redactor;
   }
 
+  redact(text: string): string {
+    return this.#wary.redact(this.#redactor.redact(text));
+  }
+
   variables(): Record<string, string> {
     const granted = Object.entries(process.env).filter(([name]) => this.#grants.env.includes(name));
-    for (const [, value = ""] of granted) this.#redactor.add(value);
-    return Object.fromEntries(granted.map(([name, value = ""]) => [name, value]));
+    const variables = Object.fromEntries(granted.map(([name, value = ""]) => [name, value]));
+    for (const value of [...Object.values(variables), ...secretsAmong(variables)]) this.#redactor.add(value);
+    return variables;
   }
 
   /** Copies in either the secret files or the others. The project's own files are never replaced. */
@@ -72,7 +80,8 @@ export class Lender {
   #learn(file: string): void {
     if (statSync(file).size > MOST_SECRET_BYTES) return;
     const text = textOf(readFileSync(file)).replaceAll("\r\n", "\n");
-    const values = [...Object.values(parseEnv(text)), ...(text.match(VALUES) ?? []), text.trim()];
-    for (const value of values) this.#redactor.add(String(value));
+    const settings = parseEnv(text) as Record<string, string>;
+    for (const value of secretsAmong(settings)) this.#redactor.add(value);
+    for (const value of [...Object.values(settings), ...(text.match(VALUES) ?? []), text]) this.#wary.add(value);
   }
 }

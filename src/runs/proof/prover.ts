@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/pawl-error.ts";
+import { createRedactor } from "../../base/redact.ts";
 import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
 import { contains, packageDirectories, packageRoots } from "../../checks/toolchains.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
@@ -49,17 +50,13 @@ export class Prover {
 
   constructor(options: ProverOptions) {
     const { sandbox, cacheDir, scratchDir, forbids, timeLimitMs: limitMs = TIME_LIMIT_MS } = options;
-    const {
-      workspace = scratchDir,
-      grants = NO_GRANTS,
-      redactor = { add: () => {}, redact: (text) => text },
-    } = options;
+    const { workspace = scratchDir, grants = NO_GRANTS, redactor = createRedactor([]) } = options;
     this.#sandbox = sandbox;
     this.#cacheDir = cacheDir;
     this.#granting = { workspace, grants, forbids };
     this.#redactor = redactor;
     this.#lender = new Lender(workspace, grants, redactor);
-    this.#runner = new Runner({ sandbox, scratchDir, limitMs, redactor, forbids });
+    this.#runner = new Runner({ sandbox, scratchDir, limitMs, forbids, redact: (text) => this.#lender.redact(text) });
     const store = new DependencyStore(join(cacheDir, "dependencies"), this.#runner);
     this.#supplier = new Supplier(store, sandbox.image, () => this.#installAccess());
   }

@@ -10,7 +10,6 @@ import { loopbackPorts } from "../../sandbox/fence.ts";
 import { realPaths } from "../../sandbox/paths.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Evidence } from "../grants/hints.ts";
-import type { Redacting } from "../grants/lender.ts";
 import { excerpt, withoutRoots } from "./excerpt.ts";
 import { removeFolder } from "./folders.ts";
 import type { RegistryAccess } from "./registries.ts";
@@ -31,7 +30,7 @@ export interface RunnerOptions {
   sandbox: Sandbox;
   scratchDir: string;
   limitMs: number;
-  redactor: Redacting;
+  redact(text: string): string;
   forbids?: ((host: string) => boolean) | undefined;
 }
 
@@ -83,7 +82,7 @@ export class Runner {
   /** The exit code is null where the time ran out. Throws the signal's reason once that aborts. */
   async run({ root, directory, command, access, isTest }: Command, signal: AbortSignal): Promise<CommandOutcome> {
     signal.throwIfAborted();
-    const { sandbox, scratchDir, redactor, forbids } = this.#options;
+    const { sandbox, scratchDir, redact, forbids } = this.#options;
     await mkdir(scratchDir, { recursive: true });
     const home = await mkdtemp(join(scratchDir, "home-"));
     const { hosts, env } = access;
@@ -107,7 +106,7 @@ export class Runner {
           HOME: home,
         },
       });
-      const transcript = new Transcript((text) => redactor.redact(text));
+      const transcript = new Transcript(redact);
       const streams = [child.stdout, child.stderr];
       for (const stream of streams) stream.setEncoding("utf8").on("data", (text: string) => transcript.add(text));
       child.stdin.end();
@@ -140,7 +139,7 @@ export class Runner {
         this.#evidence.set(outcome, {
           directory,
           output: text,
-          refused: [...refused].map((host) => redactor.redact(host)),
+          refused: [...refused].map(redact),
         });
       return outcome;
     } finally {
