@@ -2,7 +2,7 @@ import { badInput } from "../base/pawl-error.ts";
 import type { Limits } from "../flow/events.ts";
 import type { CheckpointKind, Depth, Pace } from "../flow/plan.ts";
 import type { ReviewClass } from "../method/method.ts";
-import type { Isolation } from "../sandbox/sandbox.ts";
+import type { ContainerChoice, Isolation } from "../sandbox/sandbox.ts";
 import { type EngineChoice, parseEngineCommand } from "../workers/engines/engines.ts";
 import type { CommonOptions } from "./context.ts";
 import { atTerminal } from "./output.ts";
@@ -28,6 +28,8 @@ export interface WorkOptions extends CommonOptions {
   allowHost?: string[];
   allowEnv?: string[];
   isolation?: Isolation;
+  image?: string;
+  containerRuntime?: string;
   allowHostExecution?: boolean;
   idleTimeoutS?: number;
   approve?: CheckpointKind[];
@@ -46,6 +48,12 @@ export function isolationIn({ isolation, allowHostExecution }: WorkOptions): Iso
   if (isolation !== "trusted-host" || allowHostExecution) return isolation;
   const message = "With trusted-host, the agent and the code that it writes can do all that you can.";
   throw badInput("unconfirmed-host-execution", message, "Add --allow-host-execution if you mean it.");
+}
+
+export function containerIn({ isolation, image, containerRuntime: runtime }: WorkOptions): ContainerChoice | undefined {
+  if (image === undefined && runtime === undefined) return undefined;
+  if (isolation === "container" && image !== undefined) return { image, runtime };
+  throw badInput("bad-usage", "A container is named in part only.", "Give both `--isolation container` and --image.");
 }
 
 /** Otherwise an attached agent, finding itself stopped, could wave itself through. */

@@ -7,6 +7,7 @@ import type { Seat, Worker } from "../workers/worker.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import type { SourceStore } from "../workspace/store.ts";
 import { bundled } from "./bundled.ts";
+import { sandboxPlaces } from "./dispositions.ts";
 import type { Journal } from "./journal.ts";
 import { ensureOpenFolder, openPath } from "./open-folder.ts";
 import type { Project, Prover } from "./proof/prover.ts";
@@ -102,7 +103,8 @@ export class Rig {
 
   #openSandbox(): Promise<Sandbox> {
     const { home, workspace } = this.journal;
-    const options = { isolation: this.setup.isolation, hidden: [home.directory, workspace] };
+    const { isolation, container } = this.setup;
+    const options = { isolation, container, ...sandboxPlaces(home, workspace) };
     this.#sandbox ??= import("../sandbox/open.ts").then(({ openSandbox }) => openSandbox(options));
     return this.#sandbox;
   }

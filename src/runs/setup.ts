@@ -1,7 +1,7 @@
 import type { Digest } from "../base/digest.ts";
 import type { CheckpointKind } from "../flow/plan.ts";
 import type { Method } from "../method/method.ts";
-import type { Isolation } from "../sandbox/sandbox.ts";
+import type { ContainerChoice, Isolation } from "../sandbox/sandbox.ts";
 import type { EngineChoice } from "../workers/engines/engines.ts";
 import type { Snapshot } from "../workspace/store.ts";
 import type { Journal } from "./journal.ts";
@@ -16,6 +16,7 @@ export interface Setup {
   rules: Record<string, Digest>;
   worker: WorkerChoice;
   isolation: Isolation;
+  container?: ContainerChoice;
   idleSeconds: number;
   /** The checkpoints that pass without a person. */
   approve: CheckpointKind[];

@@ -14,7 +14,10 @@ import { type Setup, setupOf } from "./setup.ts";
 const MOST_TASK_CHARACTERS = 64_000;
 const RULE_FILES = ["org", "team", "project"].map((scope) => `${SPACE_DIR}/memory/${scope}.md`);
 
-export type Arrangements = Pick<Setup, "worker" | "isolation" | "idleSeconds" | "approve" | "applyWhenDone">;
+export type Arrangements = Pick<
+  Setup,
+  "worker" | "isolation" | "container" | "idleSeconds" | "approve" | "applyWhenDone"
+>;
 
 /** Who will work, and what they can see and reach. */
 export interface Exposure extends WorkerLabel {
@@ -64,12 +67,15 @@ export async function previewRun(home: Home, wish: Wish): Promise<Proposal> {
   return proposal;
 }
 
-export interface Adjustment extends Partial<Pick<Setup, "isolation" | "idleSeconds">> {
+export interface Adjustment extends Partial<Pick<Setup, "isolation" | "container" | "idleSeconds">> {
   engine: Partial<EngineChoice>;
 }
 
 /** Lets a run that failed for want of a host, a key or another model go on with its work kept. Grants add up. */
-export async function adjustRun(journal: Journal, { engine, isolation, idleSeconds }: Adjustment): Promise<void> {
+export async function adjustRun(
+  journal: Journal,
+  { engine, isolation, container, idleSeconds }: Adjustment,
+): Promise<void> {
   const old = setupOf(journal);
   let { worker } = old;
   if (worker.kind === "acp") {
@@ -80,20 +86,30 @@ export async function adjustRun(journal: Journal, { engine, isolation, idleSecon
   } else if (Object.values(engine).some(Boolean)) {
     throw badInput("not-adjustable", "This run has no engine to adjust.", "Resume it without engine options.");
   }
-  const setup = { ...old, worker, isolation: isolation ?? old.isolation, idleSeconds: idleSeconds ?? old.idleSeconds };
+  const setup = {
+    ...old,
+    worker,
+    isolation: isolation ?? old.isolation,
+    container: container ?? old.container,
+    idleSeconds: idleSeconds ?? old.idleSeconds,
+  };
   const blob = bytesOf(setup);
   const event = { setup: digestOf(blob), worker: labelOf(await exposureOf(setup)) };
   journal.record({ type: "run.reconfigured", ...event }, [blob]);
 }
 
-async function exposureOf({ worker, isolation }: Pick<Setup, "worker" | "isolation">): Promise<Exposure> {
-  const confined = isolation === "sandbox";
+async function exposureOf({
+  worker,
+  isolation,
+  container,
+}: Pick<Setup, "worker" | "isolation" | "container">): Promise<Exposure> {
+  const confined = isolation !== "trusted-host";
   const titles = { attached: "an attached agent", replay: "a replayed recording" };
   const described =
     worker.kind === "acp"
       ? await describeEngine(worker.engine)
       : { title: titles[worker.kind], credential: null, hosts: [] };
-  const problem = confined ? await sandboxProblem() : null;
+  const problem = await sandboxProblem({ isolation, container });
   if (problem) throw problem;
   return { kind: worker.kind, confined, ...described };
 }

@@ -8,6 +8,7 @@ import { runNamed } from "../context.ts";
 import { follow } from "../follow.ts";
 import { atTerminal } from "../output.ts";
 import {
+  containerIn,
   engineIn,
   isolationIn,
   type LimitOptions,
@@ -21,7 +22,12 @@ export async function resume(name: string | undefined, options: WorkOptions & Li
   if (journal.state.ending) return follow(journal, options);
   workspaceAt(journal.workspace);
   requirePersonForPolicy(options, journal.state.started.worker.kind === "attached");
-  const adjustment = { engine: engineIn(options), isolation: isolationIn(options), idleSeconds: options.idleTimeoutS };
+  const adjustment = {
+    engine: engineIn(options),
+    isolation: isolationIn(options),
+    container: containerIn(options),
+    idleSeconds: options.idleTimeoutS,
+  };
   const adjusted = [...Object.values(adjustment.engine), adjustment.isolation, adjustment.idleSeconds].some(Boolean);
   if (adjusted) await (await import("../../runs/start.ts")).adjustRun(journal, adjustment);
   settleImplied(journal, options, adjusted);

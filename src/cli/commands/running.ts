@@ -11,6 +11,7 @@ import { follow } from "../follow.ts";
 import { atTerminal, type Lines, paint, print, safe, show } from "../output.ts";
 import { renderPlan } from "../render/plan.ts";
 import {
+  containerIn,
   engineIn,
   isolationIn,
   limitsIn,
@@ -31,6 +32,7 @@ export async function run(words: string[], options: PlanOptions & WorkOptions): 
   const { journal, proposal, exposure } = await startRun(placeOf(options).home, wish, {
     worker,
     isolation,
+    container: containerIn(options),
     idleSeconds: options.idleTimeoutS ?? DEFAULT_IDLE_SECONDS,
     approve: options.approve ?? [],
     applyWhenDone: false,

@@ -58,13 +58,13 @@ export class Lender {
     }
   }
 
-  async withdraw(project: Project, which: "secret" | "open"): Promise<void> {
+  async withdraw(project: Project): Promise<void> {
     // Where the files cannot be listed, none were lent.
     const files = await this.#filesFor(project).catch((error) =>
       error instanceof PawlError ? [] : Promise.reject(error),
     );
-    for (const { path, secret } of files) {
-      if (secret !== (which === "secret") || !isReachedDirectly(project.directory, dirname(path))) continue;
+    for (const { path } of files) {
+      if (!isReachedDirectly(project.directory, dirname(path))) continue;
       rmSync(join(project.directory, path), { recursive: true, force: true });
     }
   }

@@ -91,7 +91,7 @@ export class Prover {
 
   /** Takes the granted files out of a job's checkout, so that they stay out of a capture whatever it now ignores. */
   withdraw(project: Project): Promise<void> {
-    return this.#lender.withdraw(project, "open");
+    return this.#lender.withdraw(project);
   }
 
   /** Runs the project's test script and each declared command on pristine dependencies. Throws once `signal` aborts. */
@@ -166,7 +166,7 @@ export class Prover {
         outcomes.push(await this.#runner.run({ root: project.directory, ...step, access, isTest: true }, signal));
       }
     } finally {
-      await this.#lender.withdraw(project, "secret");
+      await this.#lender.withdraw(project);
     }
     const result = judge(outcomes, this.#runner.limitMs);
     const [evidence] = outcomes.flatMap((outcome) => this.#runner.evidenceOf(outcome) ?? []);
