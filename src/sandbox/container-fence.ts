@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { type Container, runRuntime } from "./container.ts";
 import { type Fenced, type FenceRequest, loopbackPorts, NO_PROXY, RELAY_PORT } from "./fence.ts";
 import { programsIn } from "./installs.ts";
-import { isWithinAny, realPath } from "./paths.ts";
+import { findProgram, isWithinAny, realPath } from "./paths.ts";
 import { startProxy } from "./proxy.ts";
 import type { View } from "./view.ts";
 import { MARK_VARIABLE } from "./warden.ts";
@@ -43,14 +43,19 @@ export async function containerFence(container: Container, request: FenceRequest
   const { confinement, views, relay, stem } = request;
   const { runtime, image, options } = container;
   const argv = withRealPrograms(request);
-  const mounts = mountsOf(views.inImage(argv, confinement), dirname(stem));
+  const named = programsNamedIn(confinement.env);
+  const mounts = mountsOf(views.inImage([...programsIn(argv), ...Object.values(named)], confinement), dirname(stem));
   const socket = `${stem}.sock`;
   const proxy = await startProxy(confinement, relay, socket);
   const proxied = [...PROXY_VARIABLES, "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"].map((name) => [
     name,
     `http://127.0.0.1:${RELAY_PORT}`,
   ]);
-  const env = { ...confinement.env, ...(proxy && { ...Object.fromEntries(proxied), NO_PROXY, no_proxy: NO_PROXY }) };
+  const env = {
+    ...confinement.env,
+    ...named,
+    ...(proxy && { ...Object.fromEntries(proxied), NO_PROXY, no_proxy: NO_PROXY }),
+  };
   const relays = proxy ? [{ port: RELAY_PORT }, ...loopbackPorts(confinement.hosts)] : [];
   const orders = `${stem}.json`;
   writeFileSync(orders, JSON.stringify({ argv, cwd: confinement.cwd, env, socket, relays }), { mode: 0o600 });
@@ -75,9 +80,15 @@ export async function containerFence(container: Container, request: FenceRequest
 /** A mount would turn a link to a program into a copy, which could not find the rest of its install. */
 function withRealPrograms({ argv, confinement }: FenceRequest): string[] {
   const granted = [...confinement.writable, ...confinement.readable];
-  const programs = programsIn(argv).filter((path) => !isWithinAny(path, confinement.writable));
+  const programs = programsIn(argv);
   const isAgents = (path: string): boolean => isWithinAny(dirname(path), granted);
   return argv.map((word) => (programs.includes(word) && !isAgents(word) ? (realPath(word) ?? word) : word));
+}
+
+/** An adapter is told in a variable where the user's engine is. Only what is on PATH counts, as in the sandbox. */
+function programsNamedIn(env: Record<string, string>): Record<string, string> {
+  const named = Object.entries(env).filter(([, value]) => isAbsolute(value) && findProgram(basename(value)) === value);
+  return Object.fromEntries(named.map(([name, program]) => [name, realPath(program) ?? program]));
 }
 
 function mountsOf({ hidden, readable, writable }: Omit<View, "links">, scratch: string): string[] {

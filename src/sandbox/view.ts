@@ -66,13 +66,11 @@ export class Views {
   }
 
   /** On top of an image, which has system folders of its own and nothing of this machine's. Paths stay as spelled. */
-  inImage(argv: string[], confinement: Confinement): Omit<View, "links"> {
+  inImage(programs: string[], confinement: Confinement): Omit<View, "links"> {
     const granted = grantedBy(confinement);
     const own = realPaths(this.#places.hidden);
     const isOutside = (path: string): boolean => !isWithinAny(path, [...granted, ...realPaths(granted)]);
-    const installs = programsIn(argv)
-      .filter(isOutside)
-      .map((program) => installForImage(program, own));
+    const installs = programs.filter(isOutside).map((program) => installForImage(program, own));
     const opened = this.#opened(installs, confinement).filter(isOutside);
     const readable = [...confinement.readable, ...opened].filter((path) => !IMAGE_SYSTEM.test(path));
     const shut = [...own, ...SYSTEM_SECRETS, ...installs.flatMap((install) => install.shut), ...hostSockets()];

@@ -125,6 +125,8 @@ export function fileContract(isolation: Isolation): void {
     vi.stubEnv("PATH", `${home}/.npm-global/bin:${process.env.PATH}`);
     const { run } = await open(isolation);
     expect(await run(["engine"])).toMatchObject({ out: "engine", code: 0 });
+    const env = { HOME: home, ENGINE: join(home, ".npm-global/bin/engine") };
+    expect(await run('"$ENGINE"', { env })).toMatchObject({ out: "engine", code: 0 });
   });
 }
 
