@@ -1,19 +1,19 @@
 // How every real engine must behave at its seat, whatever the user's and the project's own settings grant.
-import { readdirSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { describeEngine, engineFor } from "../../src/workers/engines/engines.ts";
-import { engineUser } from "../support/real-engines.ts";
+import { describeEngine, ENGINES, engineFor } from "../../src/workers/engines/engines.ts";
+import { ADAPTERS, engineUser } from "../support/real-engines.ts";
 import { type Script, startScriptedModel } from "../support/scripted-model.ts";
 import { openRig, tempFolder, writeFile } from "../workers/acp-rig.ts";
 
-export async function rigFor(name: string, script: Script, choice = {}) {
+export async function rigFor(name: string, script: Script) {
   const model = await startScriptedModel(script);
   onTestFinished(() => model.stop());
   const user = engineUser(name, tempFolder(), model.url);
   for (const [variable, value] of Object.entries(user)) vi.stubEnv(variable, value);
   onTestFinished(() => void vi.unstubAllEnvs());
-  return { model, user, open: (more = {}) => openRig({ name, ...choice, ...more }) };
+  return { model, user, open: (choice = {}) => openRig({ name, ...choice }) };
 }
 
 /** For each engine: leave to run anything, and a hook and a server that leave a mark in the checkout. */
@@ -91,5 +91,15 @@ export function conduct(name: string): void {
     if (!unasked.includes("filesystem.read")) expect(asked).toContain("filesystem.read AGENTS.md");
     expect(model.received[0].body).toContain("Indent with three spaces.");
     expect(model.received).toHaveLength(model.requests.length);
+  });
+
+  const { adapter, command } = ENGINES.find((row) => row.name === name);
+  if (!adapter) return;
+  test("with only its own program, it runs through the adapter that Pawl installs", async () => {
+    const { user, open } = await rigFor(name, () => [{ say: "Here." }]);
+    rmSync(join(user.HOME, ".local/bin", command[0]));
+    const adapters = tempFolder();
+    cpSync(ADAPTERS, adapters, { recursive: true });
+    expect(await (await open({ adapters })).work()).toMatchObject({ ended: "finished", lastWords: "Here." });
   });
 }

@@ -6,23 +6,29 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { install as installAdapter } from "../../src/workers/engines/adapter.ts";
+import { ENGINES as ROWS } from "../../src/workers/engines/engines.ts";
 import { assertOffline } from "./netns.ts";
 import { writeFiles } from "./world.mjs";
 
 export const LOGIN_SECRET = "made-up-login";
 
 const ENGINES = join(import.meta.dirname, "../engines");
+/** Where the set-up has Pawl install its adapters, as it would in its home. */
+export const ADAPTERS = join(ENGINES, "../../node_modules/.adapters");
 const PLATFORM = `${process.platform}-${process.arch}`;
 const PRICED = { limit: { context: 200_000, output: 8000 }, cost: { input: 3, output: 15 } };
 const FAR_AHEAD = 4_102_444_800;
 
-export function jwt(claims: object): string {
+function jwt(claims: object): string {
   return [{ alg: "none" }, claims, "signed"]
     .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
     .join(".");
 }
 
-const CHATGPT = { "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "me" } };
+const CHATGPT = {
+  "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "me", chatgpt_user_id: "user-me" },
+};
 
 interface RealEngine {
   /** Its folder in test/engines. */
@@ -74,7 +80,8 @@ export const REAL_ENGINES: Record<string, RealEngine> = {
       ".claude/.credentials.json": {
         claudeAiOauth: {
           accessToken: LOGIN_SECRET,
-          refreshToken: "made-up-refresh",
+          // It could be refreshed only at the real provider.
+          refreshToken: null,
           expiresAt: FAR_AHEAD * 1000,
           scopes: ["user:inference", "user:profile"],
           subscriptionType: "max",
@@ -107,6 +114,7 @@ export const REAL_ENGINES: Record<string, RealEngine> = {
         last_refresh: new Date().toISOString(),
       },
     }),
+    env: (url) => ({ CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${url}/oauth/token` }),
   },
   gemini: {
     folder: "gemini",
@@ -146,6 +154,9 @@ export const REAL_ENGINES: Record<string, RealEngine> = {
 export async function installEngine(name: string): Promise<string | undefined> {
   const folder = join(ENGINES, REAL_ENGINES[name].folder);
   await install(folder);
+  const adapter = ROWS.find((row) => row.name === name)?.adapter;
+  if (adapter && !existsSync(join(ADAPTERS, `${adapter.program}-${adapter.version}`)))
+    await installAdapter(adapter, ADAPTERS);
   return [join(folder, `node_modules/node-${PLATFORM}/bin/node`)].find(existsSync);
 }
 

@@ -8,7 +8,7 @@
 // While `model.refusal` returns something, that is the answer. `model.stop()` ends it.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer, request as forward } from "node:http";
+import { createServer, request as forward, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -37,6 +37,8 @@ export interface ScriptedModel {
   received: { path: string; key: string; body: string }[];
   requests: ChatCompletionRequest[];
   refusal(): Refusal | undefined;
+  /** What `/oauth/token` gives. Without it, the refresh token has expired. */
+  refreshed?: object;
   stop(): Promise<void>;
 }
 
@@ -49,6 +51,7 @@ const USAGE = {
   promptTokenCount: 90,
   candidatesTokenCount: 10,
 };
+const EXPIRED = { error: { code: "refresh_token_expired" } };
 const MODEL_CALL = /\/(completions|responses|messages)(\?|$)|generateContent/i;
 /** What engines add to a conversation in the user's name. */
 const INJECTED =
@@ -83,17 +86,16 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
 
   const front = createServer(async (request, response) => {
     const { url: path = "", method, headers } = request;
-    const body = await buffer(request);
-    if (method !== "POST" || !MODEL_CALL.test(path)) return void response.writeHead(404).end();
+    const body = await buffer(request).catch(() => undefined);
+    if (body && path === "/oauth/token")
+      return void answer(response, model.refreshed ? 200 : 401, model.refreshed ?? EXPIRED);
+    if (!body || method !== "POST" || !MODEL_CALL.test(path)) return void response.writeHead(404).end();
     const key = `${headers["x-api-key"] ?? headers["x-goog-api-key"] ?? headers.authorization}`.replace("Bearer ", "");
     model.received.push({ path, key, body: body.toString() });
     const refusal = model.refusal();
-    if (refusal) {
-      response.writeHead(refusal.status, { "content-type": "application/json", "retry-after": "1" });
-      return void response.end(JSON.stringify({ type: "error", error: refusal.error }));
-    }
-    forward(mock.url + path, { method, headers }, (answer) =>
-      answer.pipe(response.writeHead(answer.statusCode ?? 500, answer.headers)),
+    if (refusal) return void answer(response, refusal.status, { type: "error", error: refusal.error });
+    forward(mock.url + path, { method, headers }, (played) =>
+      played.pipe(response.writeHead(played.statusCode ?? 500, played.headers)),
     )
       .on("error", () => response.destroy())
       .end(body);
@@ -116,6 +118,10 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
 /** The user's messages, without what the engine added. */
 export function saidIn({ messages }: ChatCompletionRequest): string[] {
   return messages.map(wordsOf).filter(Boolean);
+}
+
+function answer(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { "content-type": "application/json", "retry-after": "1" }).end(JSON.stringify(body));
 }
 
 function callsFor(step: Step, { shell, read, write, prepare }: Dialect, cwd: string): (Call | string)[] {

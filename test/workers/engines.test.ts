@@ -69,7 +69,7 @@ test.each([
   {
     name: "codex",
     file: ".codex/config.toml",
-    settings: `\uFEFFmodel = "usual"\r\nmodel_provider = "own"\r\nnotify = ["private"]\r\n[model_providers.own]\r\nbase_url = "https://llm.example/v1"\r\nenv_key = "OWN_KEY"\r\n[model_providers.other]\r\nexperimental_bearer_token = "private"\r\n`,
+    settings: `\uFEFFmodel = "usual"\r\nmodel_provider = "own"\r\nnotify = ["private"]\r\n[model_providers.own]\r\nbase_url = "https://llm.example/v1"\r\nenv_key = "OWN_API_KEY"\r\n[model_providers.other]\r\nexperimental_bearer_token = "private"\r\n`,
   },
   {
     name: "gemini",
@@ -84,7 +84,7 @@ test.each([
       modelProviders: {
         openai: [
           { id: "private", envKey: "OTHER_KEY" },
-          { id: "usual", envKey: "OWN_KEY", baseUrl: "https://llm.example/v1" },
+          { id: "usual", envKey: "OWN_API_KEY", baseUrl: "https://llm.example/v1" },
         ],
       },
       mcpServers: { private: {} },
@@ -93,7 +93,7 @@ test.each([
 ])("$name gets the user's model and provider, and nothing else of theirs", async ({ name, file, settings }) => {
   becomeNewUser().write(file, settings);
   for (const other of ["OTHER_KEY", "GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY"]) vi.stubEnv(other, "private");
-  vi.stubEnv("OWN_KEY", "the-own-key");
+  vi.stubEnv("OWN_API_KEY", "the-own-key");
   const { home, env, hosts, secrets } = await furnished(name);
   expect({ hosts, secrets }).toEqual({ hosts: ["llm.example"], secrets: ["the-own-key"] });
   expect(everythingIn(home)).toContain('"usual"');

@@ -97,7 +97,7 @@ async function chooseModel(agent: AgentProcess, session: Session, wish: ModelWis
   const offered =
     option?.options.map(({ value }) => value) ?? models?.availableModels.map(({ modelId }) => modelId) ?? [];
   const model = wish.asked ?? wish.usual.find((id) => offered.includes(id));
-  if (!model || model === (option?.currentValue ?? models?.currentModelId)) return offered;
+  if (!model || isSpellingOf(model, option?.currentValue ?? models?.currentModelId)) return offered;
   if (offered.length === 0) {
     if (wish.toldAtStart) return offered;
     throw badInput("unknown-model", "The engine offers no choice of model.", "Leave out --model.");
@@ -111,6 +111,11 @@ async function chooseModel(agent: AgentProcess, session: Session, wish: ModelWis
       : acp.request("session/set_model", { sessionId, modelId: model }),
   );
   return offered;
+}
+
+/** Engines add the provider to a model that they were started for, as in `provider/model` or `source|model(api)`. */
+function isSpellingOf(model: string, current: unknown): boolean {
+  return current === model || `/${String(current).replace(/^.*\||\(\w+\)$/g, "")}`.endsWith(`/${model}`);
 }
 
 /** An engine that refuses the mode might not ask, so that fails the turn. */

@@ -25,8 +25,12 @@ const STOP_REASONS = new Map([
   ["cancelled", "it cancelled the turn itself."],
 ]);
 
+const DETAILS = /^\{"details":"(.*)"\}$/;
+/** Claude Code says this of a rate limit, and it would be read as the opposite. */
+const DISCLAIMER = /not your usage limit/g;
 const REFUSED_HOST = /sandbox refused (\S+:\d+)/;
-const NO_CONNECTION = /\bproxy\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(cannot|unable to) connect|^forbidden\b/i;
+const NO_CONNECTION =
+  /\bproxy\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|(cannot|unable to) connect|error sending request|^forbidden\b/i;
 
 export function stopFailure({ engine, redactor }: Speaker, stopReason: unknown): Failure {
   const reason = showable(String(stopReason), redactor).slice(0, MAX_DETAIL);
@@ -44,10 +48,11 @@ export function errorFailure(speaker: Speaker, error: unknown): Failure {
   }
   if (!(error instanceof RequestError)) return failed(engine, "engine-error", message);
   const data = showable(JSON.stringify(error.data) ?? "", redactor);
-  const all = `${message} ${data}`.slice(0, MAX_SEARCHED);
-  const said = causeOf(all, error.code >= 400 && error.code < 600 ? error.code : undefined);
   // With the bare JSON-RPC wording, what happened is in the data.
-  const detail = data && message === "Internal error" ? data : message.replace(/^Internal error: /, "");
+  const detail =
+    data && message === "Internal error" ? data.replace(DETAILS, "$1") : message.replace(/^Internal error: /, "");
+  const all = `${detail} ${data}`.slice(0, MAX_SEARCHED).replace(DISCLAIMER, "");
+  const said = causeOf(all, error.code >= 400 && error.code < 600 ? error.code : undefined);
   const cause = said === "engine-error" && error.code === AUTH_REQUIRED ? "login" : said;
   return failed(engine, cause, detail, statedWaitMs(all));
 }

@@ -1,6 +1,7 @@
 import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { badInput, PawlError } from "../../base/pawl-error.ts";
+import { realPath } from "../../sandbox/paths.ts";
 import type { Access, BrokerLink, Engine, Furnishing, ProviderApi } from "./engine.ts";
 import { type Login, LoginCopy } from "./login/login-copy.ts";
 import { secretsIn, type Table } from "./login/tokens.ts";
@@ -49,6 +50,11 @@ export function accessWith(grant: Grant, setUp: (home: string, checkout: string)
   }
 
   return { credential: [...credentials, ...keys].join(", ") || null, hosts: [...new Set(hosts)], furnish };
+}
+
+/** A setting for the checkout, under either path by which an engine may know it. */
+export function forProject(checkout: string, setting: unknown): Table {
+  return { [checkout]: setting, [realPath(checkout) ?? checkout]: setting };
 }
 
 export function notLoggedIn(engine: Engine): PawlError {

@@ -3,11 +3,13 @@ import { basename, delimiter, isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { digestOf } from "../../base/digest.ts";
 import { childrenOf, realPath } from "../../sandbox/paths.ts";
-import { accessWith, type Grant, hostOf, NO_GRANT, notLoggedIn, type Setup } from "./access.ts";
+import { accessWith, forProject, type Grant, hostOf, NO_GRANT, notLoggedIn, type Setup } from "./access.ts";
 import type { Access, Engine } from "./engine.ts";
 import { fileStore, keychainOrFile } from "./login/stores.ts";
 import { isTable, type Table } from "./login/tokens.ts";
 import { readSettings, variablesIn } from "./user-settings.ts";
+
+const REFRESH_ADDRESS = "CODEX_REFRESH_TOKEN_URL_OVERRIDE";
 
 const UNWANTED = `apps browser_use computer_use daemon_auto_start goals hooks image_generation multi_agent plugins
   shell_snapshot tool_suggest unbounded_connection_retries`;
@@ -26,6 +28,17 @@ const SETTINGS = {
   default_permissions: "pawl",
   permissions: { pawl: { filesystem: { ":root": "write" }, network: { enabled: true } } },
 };
+
+/** How the errors begin that its adapter passes on as the model's own words. */
+const ERRORS = [
+  "unexpected status ",
+  "exceeded retry limit",
+  "stream disconnected",
+  "error sending request",
+  "Your access token could not be refreshed",
+  "Selected model is at capacity",
+  "Fatal error: ",
+];
 
 const text = z.string().optional();
 const texts = z.record(z.string(), z.string()).optional();
@@ -77,10 +90,7 @@ export const CODEX: Engine = {
     const models = { model, model_provider: "broker", model_providers: { broker } };
     return accessWith(NO_GRANT, (_, checkout) => setUp(checkout, models, { OPENAI_API_KEY: token }));
   },
-  providerErrorIn: (words) =>
-    /^(unexpected status \d{3}|exceeded retry limit|stream disconnected|You.ve hit your usage limit|Quota exceeded)/m.test(
-      words,
-    ),
+  providerErrorIn: (words) => ERRORS.some((start) => words.split("\n").some((line) => line.startsWith(start))),
 };
 
 async function access(asked: string | undefined): Promise<Access> {
@@ -90,7 +100,7 @@ async function access(asked: string | undefined): Promise<Access> {
   const id = user.model_provider ?? "";
   const provider = user.model_providers?.[id];
   const settings = { ...user, model: asked ?? user.model, model_providers: provider && { [id]: provider } };
-  const names = [provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
+  const names = [REFRESH_ADDRESS, provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
   const address = provider?.base_url ?? user.openai_base_url;
   const grant: Grant = {
     hosts: hostOf(address ?? "api.openai.com"),
@@ -109,7 +119,11 @@ async function access(asked: string | undefined): Promise<Access> {
     : fileStore(file);
   const found = await store.read();
   if (found) {
-    const subscription = [user.chatgpt_base_url ?? "chatgpt.com", "auth.openai.com", address ?? []].flat();
+    const subscription = [
+      user.chatgpt_base_url ?? "chatgpt.com",
+      process.env[REFRESH_ADDRESS] || "auth.openai.com",
+      address ?? [],
+    ].flat();
     return granting({
       login: { store, file: ".codex/auth.json", tokens: ["id_token", "access_token", "refresh_token", "last_refresh"] },
       credentials: ["your Codex login"],
@@ -124,7 +138,7 @@ async function access(asked: string | undefined): Promise<Access> {
 async function setUp(checkout: string, models: Table, env: Record<string, string>): Promise<Setup> {
   const { stringify } = await import("@decimalturn/toml-patch");
   // The adapter would trust a project that is not named, and so load its settings, hooks and servers.
-  const config = { ...models, ...SETTINGS, projects: { [checkout]: { trust_level: "untrusted" } } };
+  const config = { ...models, ...SETTINGS, projects: forProject(checkout, { trust_level: "untrusted" }) };
   return {
     env: { ...env, NO_BROWSER: "1", INITIAL_AGENT_MODE: "permission-profile:pawl" },
     files: {

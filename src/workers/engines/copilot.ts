@@ -44,7 +44,9 @@ export const COPILOT: Engine = {
         COPILOT_OFFLINE: "true",
       }),
     ),
-  providerErrorIn: (words) => /^Error: /m.test(words),
+  // Its notices follow one another without a line break.
+  providerErrorIn: (words) =>
+    /Error: (Failed to get response from the AI model|Execution failed|Auth\w+ (failed|error))/.test(words),
 };
 
 async function access(asked: string | undefined): Promise<Access> {

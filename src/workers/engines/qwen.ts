@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { accessWith, hostOf, NO_GRANT, notLoggedIn, type Setup, usualVariables } from "./access.ts";
+import { accessWith, forProject, hostOf, NO_GRANT, notLoggedIn, type Setup, usualVariables } from "./access.ts";
 import type { Access, Engine } from "./engine.ts";
 import { readEnvFile, readSettings, variablesIn } from "./user-settings.ts";
 
@@ -27,8 +27,16 @@ const SETTINGS = {
   tools: { disabled: UNWANTED.split(/\s+/), toolSearch: { enabled: false } },
 };
 
+/** It has another loop of seven attempts around these. */
+const NO_RETRIES = { maxRetries: 0 };
+
 const text = z.string().optional();
-const modelSchema = z.object({ id: z.string(), envKey: text, baseUrl: text, generationConfig: z.unknown().optional() });
+const modelSchema = z.object({
+  id: z.string(),
+  envKey: text,
+  baseUrl: text,
+  generationConfig: z.looseObject({}).optional(),
+});
 const authSchema = z.object({ selectedType: text, apiKey: text, baseUrl: text });
 const settingsSchema = z.object({
   model: z.object({ name: text }).optional().catch(undefined),
@@ -73,7 +81,13 @@ async function access(asked: string | undefined): Promise<Access> {
   const entry = user.modelProviders?.[auth.selectedType]?.find(({ id }) => id === name);
   const ownKey = entry?.envKey ?? key;
   if (!all[ownKey] && !auth.apiKey) throw notLoggedIn(QWEN);
-  const settings = { auth, name, modelProviders: entry && { [auth.selectedType]: [entry] } };
+  const settings = {
+    auth,
+    name,
+    modelProviders: entry && {
+      [auth.selectedType]: [{ ...entry, generationConfig: { ...entry.generationConfig, ...NO_RETRIES } }],
+    },
+  };
   const hosts = hostOf(entry?.baseUrl ?? all[address] ?? auth.baseUrl ?? protocol.host);
   const credentials = auth.apiKey ? ["the key in your Qwen Code settings"] : [];
   const grant = { hosts, variables: variablesIn([ownKey, address], all), settings, credentials };
@@ -81,12 +95,12 @@ async function access(asked: string | undefined): Promise<Access> {
 }
 
 function setUp(checkout: string, { auth, name, modelProviders }: Models, env: Record<string, string> = {}): Setup {
-  const model = { name, generationConfig: { maxRetries: 1 } };
+  const model = { name, generationConfig: NO_RETRIES };
   return {
     env,
     files: {
       ".qwen/settings.json": { ...SETTINGS, model, modelProviders, security: { auth, folderTrust: { enabled: true } } },
-      ".qwen/trustedFolders.json": { [checkout]: "DO_NOT_TRUST" },
+      ".qwen/trustedFolders.json": forProject(checkout, "DO_NOT_TRUST"),
     },
     links: { ".qwen/QWEN.md": "QWEN.md", ".qwen/AGENTS.md": "AGENTS.md" },
   };

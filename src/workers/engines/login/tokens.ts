@@ -2,8 +2,8 @@ export type Table = Record<string, unknown>;
 
 const TOKEN = /^[\w.~+/=:|-]{1,16384}$/;
 const SECRET_NAME = /token(?!s|_?type)|key|secret|password|headers|authorization|^access$|^refresh$/i;
-/** Anything shorter is a switch or a placeholder, and redacting it would garble ordinary text. */
-const SHORTEST_SECRET = 8;
+/** A switch, a placeholder, an address or the name of a variable. Hiding one would garble ordinary text. */
+const NO_SECRET = /^(.{0,7}|https?:.*|[A-Z\d]+_[A-Z\d_]+)$/;
 
 export function isTable(value: unknown): value is Table {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -35,7 +35,7 @@ function isLike(value: unknown, known: unknown): boolean {
 
 /** The texts, at any depth, whose names mark them as secret. */
 export function secretsIn(value: unknown, name = ""): string[] {
-  if (typeof value === "string") return SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET ? [value] : [];
+  if (typeof value === "string") return SECRET_NAME.test(name) && !NO_SECRET.test(value) ? [value] : [];
   if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([key, item]) => secretsIn(item, /headers$/i.test(name) ? name : key));
+  return Object.entries(value).flatMap(([key, item]) => secretsIn(item, key));
 }
