@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf } from "../base/pawl-error.ts";
 import { brokenLayer, type Layer, type RuleList, type Source, SURFACES, type Surface } from "./layer.ts";
 import { schemaFor } from "./schema.ts";
@@ -31,8 +31,7 @@ export function parseLayer(text: string, source: Source): Layer {
   try {
     data = document.toJS();
   } catch (error) {
-    // An unquoted glob that starts with a star reads as an alias.
-    return notYaml(Math.max(0, clean.search(/(?<=[-[,:] *)\*/)), messageOf(error));
+    return notYaml(danglingAliasIn(document), messageOf(error));
   }
   const [issue] = schemaFor(source.origin).safeParse(data).error?.issues ?? [];
   if (issue) {
@@ -88,5 +87,18 @@ function offsetOf(document: Document, path: Path): number {
     offset = written.range?.[0] ?? offset;
     node = pair ? pair.value : written;
   }
+  return offset;
+}
+
+/** An unquoted glob that starts with a star reads as an alias of nothing. */
+function danglingAliasIn(document: Document): number {
+  let offset = 0;
+  visit(document, {
+    Alias: (_, alias) => {
+      if (alias.resolve(document)) return undefined;
+      offset = alias.range?.[0] ?? 0;
+      return visit.BREAK;
+    },
+  });
   return offset;
 }

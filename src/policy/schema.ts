@@ -12,7 +12,7 @@ const MOST_PATTERN_CHARACTERS = 500;
 
 function unknown(kind: string, word: string, known: string[]): string {
   const [given, near] = [word.toLowerCase().slice(0, 60), closest(word.toLowerCase().slice(0, 60), known)];
-  const isNear = distance(given, near) <= Math.max(2, near.length / 3) || given.startsWith(near);
+  const isNear = distance(given, near) <= Math.ceil(near.length / 3) || given.startsWith(near);
   return `has no ${kind} "${word.slice(0, 60)}". ${isNear ? `Did you mean "${near}"?` : `It takes ${known.join(", ")}.`}`;
 }
 

@@ -1,6 +1,6 @@
 import { basename, normalize, resolve } from "node:path/posix";
-import { type Call, lettersOf } from "../shell/call.ts";
-import { lineOf, Reading } from "../shell/reading.ts";
+import { type Call, lettersOf, lineOf } from "../shell/call.ts";
+import { Reading } from "../shell/reading.ts";
 import { faultIn, type Stage, stagesOf, UNREADABLE } from "./command-pattern.ts";
 import { paths } from "./paths.ts";
 import type { Matcher, Shape, Subject } from "./shape.ts";
@@ -33,7 +33,7 @@ function possibly({ program, flags, words, subcommand }: Stage): (call: Call) =>
   return (call) =>
     // A program that is known only at run time may be any, so the rule's other words decide.
     (call.name === undefined ? name === "*" || flags.length + words.length > 0 : fits(name, call.name)) &&
-    (!subcommand || call.program.files !== undefined || call.subcommands.some((word) => fits(subcommand, word))) &&
+    (!subcommand || !hasSubcommands(call) || call.subcommands.some((word) => fits(subcommand, word))) &&
     flags.every((flag) => hasFlag(call, flag)) &&
     words.every((word) => hasWord(call, word));
 }
@@ -42,13 +42,17 @@ function possibly({ program, flags, words, subcommand }: Stage): (call: Call) =>
 function surely({ program, flags, words, subcommand }: Stage): (call: Call) => boolean {
   return (call) => {
     if (!fits(program, call.words[0]?.text ?? "") || !flags.every((flag) => hasFlag(call, flag))) return false;
-    if (subcommand && !call.program.files && call.subcommands.length > 1) return false;
+    if (subcommand && hasSubcommands(call) && call.subcommands.length > 1) return false;
     const isValue = (word: string): boolean =>
       flags.length > 0 && word !== subcommand && call.values.some((value) => fits(word, value));
     return words
       .filter((word) => !isValue(word))
       .every((word, at) => at < call.operands.length && fits(tidy(word), tidy(call.operands[at] ?? "")));
   };
+}
+
+function hasSubcommands({ program }: Call): boolean {
+  return !program.files && !program.anyOrder;
 }
 
 function hasFlag({ flags, program }: Call, flag: string): boolean {

@@ -38,7 +38,8 @@ export function spotsOf(path: string, machine: Machine, root?: string): Spot[] {
   const { workspace, userHome, follow } = machine;
   if (root === undefined) {
     const name = normalize(path).replace(/(?<=.)\/$/, "");
-    if (!isAbsolute(name) && !/^\.\.(?:\/|$)/.test(name)) return [spot(name, workspace && join(workspace, name))];
+    if (!isAbsolute(name) && !/^\.\.(?:\/|$)/.test(name))
+      return [spot(name, workspace && (name === "." ? workspace : `${workspace}/${name}`))];
     const absolute = resolve(workspace ?? "/", name);
     return [spot(workspace && below(workspace, absolute), absolute)];
   }

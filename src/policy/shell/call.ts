@@ -24,6 +24,10 @@ export interface Call {
   unreadable?: boolean;
 }
 
+export function lineOf({ words }: Call): string {
+  return words.map(({ text }) => text).join(" ");
+}
+
 export function isFlag(word: string): boolean {
   return /^-[^\s=]+(?:=|$)/.test(word);
 }

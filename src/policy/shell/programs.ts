@@ -6,8 +6,10 @@ export interface Program {
   bare?: string;
   /** `-name` is one flag, not four. */
   longFlags?: true;
-  /** Its operands are files, so it has no subcommand. A copy reads them all but the last, which it writes. */
-  files?: "read" | "write" | "copy" | "other";
+  /** It has no subcommand: its operands are goals or names, in any order. */
+  anyOrder?: true;
+  /** Its operands are files, in any order too. A copy reads them all but the last, which it writes. */
+  files?: "read" | "write" | "copy";
   /** How it runs another command, if it does. */
   runs?: Running;
   /** It only changes how other commands run, so an allow list need not name it. */
@@ -70,14 +72,14 @@ const ROWS: Record<string, Program> = {
     valued: "-C -c --git-dir --work-tree --namespace -m --message",
     bare: "--no-pager -P --paginate -p --bare --no-optional-locks",
   },
-  find: { longFlags: true, files: "other" },
+  find: { longFlags: true, anyOrder: true },
   "go java terraform tofu": { longFlags: true },
   cat: { files: "read" },
   "head tail": { valued: "-n -c", files: "read" },
   "rm rmdir tee mv": { files: "write" },
   touch: { valued: "-d -r -t", files: "write" },
   cp: { files: "copy" },
-  "chmod chown ln ls mkdir": { files: "other" },
+  "chmod chown ln ls mkdir make mvn mvnw gradle gradlew": { anyOrder: true },
 };
 
 const BY_NAME = new Map(

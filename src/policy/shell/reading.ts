@@ -1,13 +1,12 @@
 import { resolve } from "node:path/posix";
 import { type Command, type For, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { from } from "../shapes/spots.ts";
-import { TooLarge } from "../too-large.ts";
-import { type Call, callOf } from "./call.ts";
+import { type Call, callOf, lineOf } from "./call.ts";
 import { type FileUse, filesOf, redirected } from "./files.ts";
 import { type Inner, innerOf } from "./inner.ts";
+import { limit } from "./limits.ts";
+import { SHELLS } from "./programs.ts";
 import { Variables, type Word } from "./words.ts";
-
-const MOST = { characters: 1_000_000, "syntax nodes": 50_000, commands: 2000, files: 2000, "levels of nesting": 100 };
 
 /** A loop over this many plain words is read once for each. */
 const MOST_UNROLLED = 12;
@@ -27,6 +26,7 @@ export class Reading {
   readonly calls: Call[] = [];
   readonly files: FileUse[] = [];
   readonly #variables: Variables;
+  readonly #line: string;
   readonly #start: string;
   readonly #userHome: string;
   #characters = 0;
@@ -36,6 +36,7 @@ export class Reading {
 
   constructor(line: string, cwd: string, userHome: string) {
     this.#variables = new Variables(userHome);
+    this.#line = line;
     this.#start = cwd;
     this.#userHome = userHome;
     this.#code(line, { cwd, previousCwd: cwd, fedBy: [] });
@@ -49,7 +50,7 @@ export class Reading {
   #visit(node: SyntaxNode, shell: Shell): void {
     limit("syntax nodes", ++this.#nodes);
     limit("levels of nesting", ++this.#depth);
-    if (node.type === "Script" && node.errors?.length) this.#unreadable("what does not parse as Bash", shell, []);
+    if (node.type === "Script" && node.errors?.length) this.#unreadable(this.#line, shell, []);
     if (node.type === "Command") this.#command(node, shell);
     else if (node.type === "For") this.#loop(node, shell);
     else if (node.type === "Pipeline" && node.commands.length > 1) {
@@ -97,6 +98,10 @@ export class Reading {
     limit("levels of nesting", ++this.#depth);
     const call = callOf(words, shell.cwd, shell.fedBy);
     const inners = innerOf(call);
+    if (SHELLS.includes(call.name ?? "") && inners[0]?.kind !== "input") {
+      // It has code of its own, so what it is fed is only data.
+      call.fedBy = [];
+    }
     if (call.name === undefined && words.length === 1 && /^[$`]/.test(words[0]?.text ?? "")) {
       this.#unreadable(words[0]?.text ?? "", shell, around.substituted);
     } else this.#add(call);
@@ -115,12 +120,12 @@ export class Reading {
     const code = inner.kind === "code" ? inner.text : inner.kind === "input" ? codeIn(input) : undefined;
     if (code !== undefined) {
       // A shell that is handed its code is judged by that code.
-      if (outer.name?.endsWith("sh") && outer.words[0]?.text === outer.name) outer.neutral = true;
+      if (SHELLS.includes(outer.words[0]?.text ?? "")) outer.neutral = true;
       this.#code(code, shell);
       return;
     }
     const feeders = inner.kind === "substitution" || input ? around.substituted : shell.fedBy;
-    if (feeders.length > 0) this.#unreadable(`what ${outer.name} is fed`, shell, feeders);
+    if (feeders.length > 0) this.#unreadable(lineOf(outer), shell, feeders);
   }
 
   #unreadable(text: string, { cwd }: Shell, fedBy: Call[]): void {
@@ -146,7 +151,10 @@ export class Reading {
   }
 
   #use(files: FileUse[], { cwd }: Shell): void {
-    for (const { scope, subject } of files) limit("files", this.files.push({ scope, subject: from(cwd, subject) }));
+    for (const { scope, subject } of files) {
+      this.#spend(cwd.length);
+      limit("files", this.files.push({ scope, subject: from(cwd, subject) }));
+    }
   }
 
   #spend(characters: number): void {
@@ -161,14 +169,6 @@ interface Around {
   redirects: readonly Redirection[];
 }
 
-export function lineOf({ words }: Call): string {
-  return words.map(({ text }) => text).join(" ");
-}
-
 function codeIn(input: Redirection | undefined): string | undefined {
   return input?.type === "HereDoc" ? input.body.text : input?.type === "HereString" ? input.target?.value : undefined;
-}
-
-function limit(what: keyof typeof MOST, count: number): void {
-  if (count > MOST[what]) throw new TooLarge(`a command line may have ${MOST[what]} ${what}`);
 }

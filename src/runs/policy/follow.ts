@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { isAbsolute } from "node:path";
 
 const MOST_LINKS = 40;
 
@@ -9,23 +9,26 @@ const MOST_LINKS = 40;
  */
 export function follow(path: string): string {
   const ahead = path.split("/").reverse();
-  let [here, links] = ["/", 0];
+  const names: string[] = [];
+  const here = (): string => `/${names.join("/")}`;
+  let [existing, links] = [0, 0];
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
-    const target = links < MOST_LINKS ? linkTarget(join(here, name)) : undefined;
-    if (target === undefined) {
-      here = join(here, name);
-      continue;
-    }
-    links++;
-    if (isAbsolute(target)) here = "/";
-    ahead.push(...target.split("/").reverse());
+    if (name === "..") names.pop();
+    existing = Math.min(existing, names.length);
+    if (["", ".", ".."].includes(name)) continue;
+    const stats = names.push(name) === existing + 1 ? statsOf(here()) : undefined;
+    if (stats?.isSymbolicLink() && links++ < MOST_LINKS) {
+      const target = readlinkSync(here());
+      names.length = isAbsolute(target) ? 0 : existing;
+      ahead.push(...target.split("/").reverse());
+    } else if (stats) existing++;
   }
-  return here;
+  return here();
 }
 
-function linkTarget(path: string): string | undefined {
+function statsOf(path: string): Stats | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+    return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     // What this user cannot look into, an agent cannot pass through.
     return undefined;
