@@ -2,7 +2,7 @@ import { builtInLayer } from "../../src/policy/built-in.ts";
 import { Evaluator, tightest } from "../../src/policy/evaluator.ts";
 import { parseLayer } from "../../src/policy/parse.ts";
 
-export const ROOT = "/home/dev/shop";
+const ROOT = "/home/dev/shop";
 const MACHINE = { userHome: "/home/dev", follow: (path) => path };
 
 export const project = (text) => parseLayer(text, { origin: "project", file: ".pawl/policy.yaml" });

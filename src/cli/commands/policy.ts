@@ -41,7 +41,8 @@ export function policy(verb: string | undefined, words: string[], options: Optio
   if (actions.length === 0) {
     show(options, reportOnPolicy(loaded, surface), (report) => renderPolicy(report, join(home, "policy.yaml")));
   } else {
-    const steps = loaded.explain(actions, workspace);
+    const all = loaded.explain(actions, workspace);
+    const steps = [...new Map(all.map((step) => [JSON.stringify(step), step])).values()];
     show(options, { ...tightest(steps), steps }, renderExplanation);
   }
   return EXIT.done;
