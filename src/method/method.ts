@@ -1,7 +1,9 @@
-import type { Depth } from "../flow/plan.ts";
+import type { Depth, Pace } from "../flow/plan.ts";
+import type { UnitKind } from "../flow/unit.ts";
 
 export const DEPTHS = ["minimal", "standard", "comprehensive"] as const satisfies Depth[];
 export const REVIEW_CLASSES = ["none", "advisory", "adversarial"] as const;
+export const GUARD_POLICIES = ["off", "relaxed", "strict"] as const;
 
 export type ReviewClass = (typeof REVIEW_CLASSES)[number];
 
@@ -12,6 +14,14 @@ export interface ArtifactDefinition {
   template: string;
   ids?: "defines" | "covers";
   commands?: boolean;
+  /** Its author may leave it out, with a reason. */
+  optional?: boolean;
+  /** Only units of these kinds owe it. */
+  unitKinds?: UnitKind[];
+  /** `units`: it holds the YAML block of units. `map`: it assigns requirement ids to units. */
+  lists?: "units" | "map";
+  /** Pawl stamps the testing contract into it. */
+  stamped?: boolean;
 }
 
 export interface PartDefinition {
@@ -20,10 +30,25 @@ export interface PartDefinition {
   /** Absent where Pawl does the work itself. */
   author?: { role: string; procedure: string };
   review?: { role: string; procedure: string; class: ReviewClass };
+  /** With collaborators off, or `inline`, the lead is told to take these roles' viewpoints too. */
+  team?: { mode: "inline" | "pipeline" | "blind" | "mob"; roles: string[] };
   writesSource: boolean;
+  /** Globs. A source-writing part that has them may write nothing else. */
+  writes?: string[];
+  /** Pawl merges the run's source here. Its author is called only for a conflict, a failed test or a person's request. */
+  merges: boolean;
+  /** The user's configured command for this stage runs here. No author, no documents. */
+  operation: boolean;
+  /**
+   * Only on a plan where this holds. `no-code-stage`: no other stage writes source freely.
+   * `sizing`: the user asked for `--profile auto`.
+   */
+  when?: "no-code-stage" | "sizing";
   shared: boolean;
   conditional: boolean;
   consumes: string[];
+  /** Those of `consumes` without which it cannot be done, where their producer is on the profile. */
+  requires: string[];
   produces: ArtifactDefinition[];
   checks: string[];
 }
@@ -33,8 +58,27 @@ export interface StageDefinition {
   number: string;
   name: string;
   phase: string;
-  needs?: "existing-code" | "deployment";
+  /** `deployment`: a command is configured for the stage that deploys. `command`: one is configured for this stage. */
+  needs?: "existing-code" | "deployment" | "command";
+  /** This stage's operation is the deployment. */
+  deploys: boolean;
+  /** It cannot be skipped. */
+  essential: boolean;
+  perUnit: boolean;
+  /** On a plan with units, the title of the checkpoint that settles it. Stages before the per-unit ones have one. */
+  checkpoint?: string;
   parts: PartDefinition[];
+}
+
+export interface Switches {
+  sensors: boolean;
+  learnings: boolean;
+  summaryConfirmation: boolean;
+  planApproval: boolean;
+  collaborators: boolean;
+  skeleton: boolean;
+  reviewCap: ReviewClass;
+  guardPolicy: (typeof GUARD_POLICIES)[number];
 }
 
 export interface Profile {
@@ -43,9 +87,14 @@ export interface Profile {
   keywords: string[];
   existingCode: boolean;
   depth: Depth;
-  reviewCap: ReviewClass;
+  testStrategy: Depth;
+  pace: Pace;
+  switches: Switches;
   guidance: string;
+  /** In the method's order. */
   stages: string[];
+  /** Stages that stay on the plan although no deployment is configured. */
+  keeps: string[];
 }
 
 /** Plain data, so that a run can keep the method that it started with. */
@@ -53,6 +102,11 @@ export interface Method {
   /** What every job of a kind is told first. */
   jobs: Record<string, string>;
   roles: Record<string, string>;
+  /** One short phrase per role, for "also look at it as …". */
+  viewpoints: Record<string, string>;
+  /** What each test strategy asks for. */
+  strategies: Record<Depth, string>;
+  /** In the order of their numbers. */
   stages: Record<string, StageDefinition>;
   profiles: Record<string, Profile>;
 }
@@ -61,4 +115,8 @@ export function definitionOf(method: Method, part: { id: string; stage: string }
   const definition = method.stages[part.stage]?.parts.find(({ id }) => id === part.id);
   if (!definition) throw new Error(`The method has no part "${part.id}".`);
   return definition;
+}
+
+export function artifactsOf({ parts }: StageDefinition): ArtifactDefinition[] {
+  return parts.flatMap(({ produces }) => produces);
 }

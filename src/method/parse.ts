@@ -1,127 +1,132 @@
-import { parse as parseYaml } from "yaml";
 import * as z from "zod/mini";
-import { badInput, messageOf } from "../base/pawl-error.ts";
-import { outlineOf } from "../checks/markdown.ts";
-import {
-  DEPTHS,
-  type Method,
-  type PartDefinition,
-  type Profile,
-  REVIEW_CLASSES,
-  type StageDefinition,
-} from "./method.ts";
+import { NAMING_RULE, names, oneOf, SAFE_NAME, switchesIn, switchFields } from "./fields.ts";
+import { artifactsOf, DEPTHS, type Method, type Profile, type StageDefinition, type Switches } from "./method.ts";
+import { BAD_METHOD, frontMatter, methodFault } from "./method-file.ts";
+import { parseStage } from "./parse-stage.ts";
+import { requireYaml, type Source } from "./read-yaml.ts";
+import { firstFault } from "./validate.ts";
 
-const names = z._default(z.array(z.string()), []);
-const flag = z._default(z.boolean(), false);
-const budget = z.int().check(z.nonnegative());
+/** The folders of a method, and how the files in each may end. */
+export const METHOD_FOLDERS = {
+  jobs: ["md"],
+  roles: ["md"],
+  strategies: ["md"],
+  stages: ["md"],
+  templates: ["md"],
+  profiles: ["yaml", "yml"],
+};
 
-const artifactSchema = z.strictObject({
-  id: z.string(),
-  lines: z.tuple([budget, budget, budget]),
-  ids: z.optional(z.enum(["defines", "covers"])),
-  commands: z.optional(z.boolean()),
-});
+type Folder = keyof typeof METHOD_FOLDERS;
 
-const partSchema = z.strictObject({
-  name: z.optional(z.string()),
-  title: z.optional(z.string()),
-  role: z.optional(z.string()),
-  review: z.optional(z.strictObject({ role: z.string(), class: z.enum(REVIEW_CLASSES) })),
-  writes_source: flag,
-  shared: flag,
-  conditional: flag,
-  consumes: names,
-  produces: z._default(z.array(artifactSchema), []),
-  checks: names,
-});
+const FIXED_NAMES: Partial<Record<Folder, readonly string[]>> = {
+  jobs: ["author", "contribute", "review"],
+  strategies: DEPTHS,
+};
 
-const stageSchema = z.strictObject({
-  number: z.string(),
-  name: z.string(),
-  phase: z.string(),
-  needs: z.optional(z.enum(["existing-code", "deployment"])),
-  parts: z._default(z.array(partSchema), []),
-});
+const DEFAULT_SWITCHES: Switches = {
+  sensors: true,
+  learnings: true,
+  summaryConfirmation: true,
+  planApproval: true,
+  collaborators: false,
+  skeleton: true,
+  reviewCap: "adversarial",
+  guardPolicy: "off",
+};
+
+const roleSchema = z.strictObject({ viewpoint: z.optional(z.string()) });
 
 const profileSchema = z.strictObject({
   purpose: z.string(),
   keywords: names,
-  existing_code: flag,
-  depth: z.enum(DEPTHS),
-  review_cap: z.enum(REVIEW_CLASSES),
-  guidance: z.string(),
-  stages: z.array(z.string()),
+  existing_code: z._default(z.boolean(), false),
+  depth: oneOf(DEPTHS),
+  test_strategy: z.optional(oneOf(DEPTHS)),
+  pace: z._default(oneOf(["checkpoint", "stage"]), "checkpoint"),
+  ...switchFields,
+  guidance: z._default(z.string(), ""),
+  stages: z.array(z.string()).check(z.minLength(1, "List the stages that it takes.")),
+  keeps: names,
 });
 
-/** Takes the text of each file by its path below `method/`. */
-export function parseMethod(files: Map<string, string>): Method {
-  const each = <Value>(folder: string, read: (name: string, text: string) => Value): Record<string, Value> => {
-    const values: Record<string, Value> = {};
-    for (const [path, text] of files) {
-      const [, name] = new RegExp(`^${folder}/([^/]+)\\.(?:md|yaml)$`).exec(path) ?? [];
-      try {
-        if (name) values[name] = read(name, text.replaceAll("\r\n", "\n"));
-      } catch (error) {
-        const cause = error instanceof z.core.$ZodError ? z.prettifyError(error) : messageOf(error);
-        throw badInput("bad-method", `method/${path}: ${cause}`, "Mend the file; docs/method.md gives its format.");
-      }
-    }
-    return values;
-  };
-  const jobs = each("jobs", (_, text) => text.trim());
-  const roles = each("roles", (_, text) => text.trim());
-  const stages = each("stages", (slug, text) => parseStage(slug, text, roles));
-  return { jobs, roles, stages, profiles: each("profiles", (name, text) => parseProfile(name, text, stages)) };
-}
-
-function parseProfile(name: string, text: string, stages: Method["stages"]): Profile {
-  const { existing_code: existingCode, review_cap: reviewCap, ...rest } = profileSchema.parse(parseYaml(text));
-  for (const slug of rest.stages) required(stages[slug], `There is no stage "${slug}".`);
-  return { name, existingCode, reviewCap, ...rest };
-}
-
-function parseStage(slug: string, text: string, roles: Method["roles"]): StageDefinition {
-  const [, front, body = ""] = /^---\n([\s\S]*?)\n---\n([\s\S]*)$/.exec(text) ?? [];
-  const stage = stageSchema.parse(parseYaml(required(front, "It must open with YAML between --- lines.")));
-  const sections = sectionsOf(body);
-  const section = (title: string): string => required(sections.get(title), `It has no "# ${title}" section.`);
-  const parts = stage.parts.map((part): PartDefinition => {
-    const briefing = (role: string, title: string): { role: string; procedure: string } => {
-      required(roles[role], `There is no role "${role}".`);
-      return { role, procedure: section(part.name ? `${title}: ${part.name}` : title) };
-    };
-    const template = (id: string): string =>
-      required(outlineOf(section(`Template: ${id}`)).fences[0], `The template of ${id} needs a code block.`).content;
-    return {
-      id: part.name ? `${slug}/${part.name}` : slug,
-      title: part.title ?? stage.name,
-      author: part.role ? briefing(part.role, "Procedure") : undefined,
-      review: part.review && { ...briefing(part.review.role, "Review"), class: part.review.class },
-      writesSource: part.writes_source,
-      shared: part.shared,
-      conditional: part.conditional,
-      consumes: part.consumes,
-      produces: part.produces.map((artifact) => ({ ...artifact, template: template(artifact.id) })),
-      checks: part.checks,
-    };
+/** Pure. A file's path ends in `<folder>/<name>.<ending>`. Each takes the place of its namesake in `base`. */
+export function parseMethod(files: Source[], base?: Method): Method {
+  const sources = sourcesByName(files);
+  const each = <Value>(folder: Folder, read: (name: string, source: Source) => Value): Record<string, Value> =>
+    Object.fromEntries(
+      [...sources].flatMap(([key, source]) => {
+        const [own, name = ""] = key.split("/");
+        return own === folder ? [[name, read(name, source)]] : [];
+      }),
+    );
+  const whole = (_: string, { text }: Source): string => text.trim();
+  const viewpoints = { ...base?.viewpoints };
+  const roles = each("roles", (name, source) => {
+    const { fields, body } = frontMatter(roleSchema, source);
+    viewpoints[name] = fields.viewpoint ?? viewpoints[name] ?? `the ${name.replaceAll("-", " ")} role`;
+    return body.trim();
   });
-  return { ...stage, slug, parts };
+  const ordered = Object.values({ ...structuredClone(base?.stages), ...each("stages", parseStage) }).sort(byNumber);
+  each("templates", (id, source) => {
+    const artifact = ordered.flatMap(artifactsOf).find((one) => one.id === id);
+    if (!artifact) throw methodFault(source, `No stage produces "${id}".`, "Name the file after a document's id.");
+    artifact.template = `${source.text.trim()}\n`;
+  });
+  const slugs = ordered.map(({ slug }) => slug);
+  const profiles = Object.values({ ...base?.profiles, ...each("profiles", parseProfile) }).map((profile) => ({
+    ...profile,
+    stages: [...new Set(profile.stages)].sort((a, b) => slugs.indexOf(a) - slugs.indexOf(b)),
+  }));
+  const method: Method = {
+    jobs: { ...base?.jobs, ...each("jobs", whole) },
+    roles: { ...base?.roles, ...roles },
+    viewpoints,
+    strategies: { minimal: "", standard: "", comprehensive: "", ...base?.strategies, ...each("strategies", whole) },
+    stages: Object.fromEntries(ordered.map((stage) => [stage.slug, stage])),
+    profiles: Object.fromEntries(profiles.map((profile) => [profile.name, profile])),
+  };
+  const fault = firstFault(method);
+  if (!fault) return method;
+  // Where two files are at odds, the one that was just read is the one that its user can mend.
+  const [blamed] = fault.files.flatMap((key) => sources.get(key) ?? []);
+  throw methodFault(blamed ?? files[0] ?? { file: "method", text: "" }, fault.problem, fault.fix, fault.near);
 }
 
-/** The text under each first-level heading. */
-function sectionsOf(body: string): Map<string, string> {
-  const lines = body.split("\n");
-  const titles = outlineOf(body).headings.filter(({ level }) => level === 1);
-  return new Map(
-    titles.map(({ text, line }, index) => {
-      const end = titles[index + 1]?.line ?? lines.length + 1;
-      const content = lines.slice(line, end - 1).join("\n");
-      return [text, content.trim()];
-    }),
-  );
+function sourcesByName(files: Source[]): Map<string, Source> {
+  const sources = new Map<string, Source>();
+  for (const { file, text } of files) {
+    const source = { file, text: text.replace(/\r\n?/g, "\n") };
+    const [, folder = "", name = "", ending = ""] = /([^/]+)\/([^/]+)\.([^./]+)$/.exec(file.toLowerCase()) ?? [];
+    const endings = Object.entries(METHOD_FOLDERS).find(([known]) => known === folder)?.[1];
+    const fixed = FIXED_NAMES[folder as Folder];
+    const key = `${folder}/${name}`;
+    if (!endings?.includes(ending)) {
+      const places = Object.entries(METHOD_FOLDERS).map(([known, [usual]]) => `${known}/*.${usual}`);
+      throw methodFault(source, "A method has no such file.", `Remove it, or make it one of: ${places.join(", ")}.`);
+    }
+    if (!SAFE_NAME.test(name)) throw methodFault(source, `"${name}" cannot be a name.`, NAMING_RULE);
+    if (fixed && !fixed.includes(name)) throw methodFault(source, "Nothing reads it.", `Use: ${fixed.join(", ")}.`);
+    if (!text.trim()) throw methodFault(source, "It is empty.", "Fill it in or remove it.");
+    if (sources.has(key)) throw methodFault(source, `${sources.get(key)?.file} has that name too.`, "Remove one.");
+    sources.set(key, source);
+  }
+  return sources;
 }
 
-function required<Value>(value: Value | undefined, complaint: string): Value {
-  if (value === undefined) throw new Error(complaint);
-  return value;
+function parseProfile(name: string, source: Source): Profile {
+  const fields = requireYaml(profileSchema, source, BAD_METHOD);
+  const { purpose, depth, pace, guidance, stages, keeps } = fields;
+  return {
+    ...{ name, purpose, depth, pace, guidance, stages, keeps },
+    keywords: fields.keywords.map((word) => word.normalize("NFKC").trim().toLowerCase()).filter(Boolean),
+    existingCode: fields.existing_code,
+    testStrategy: fields.test_strategy ?? depth,
+    switches: { ...DEFAULT_SWITCHES, ...switchesIn(fields) },
+  };
+}
+
+/** 2.3 comes before 2.3.1, and 2.9 before 2.10. */
+function byNumber(a: StageDefinition, b: StageDefinition): number {
+  const [left, right] = [a, b].map(({ number }) => number.replace(/\d+/g, (digits) => digits.padStart(9, "0")));
+  return left === right ? 0 : String(left) < String(right) ? -1 : 1;
 }

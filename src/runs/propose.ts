@@ -1,16 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { textOf } from "../base/text.ts";
 import type { Limits } from "../flow/events.ts";
 import type { Depth, Pace, Plan } from "../flow/plan.ts";
 import { composePlan } from "../method/compose.ts";
 import type { Method, ReviewClass } from "../method/method.ts";
-import { parseMethod } from "../method/parse.ts";
 import { hasExistingCode, profileNamed, suggestProfile } from "../method/suggest.ts";
 import type { Snapshot } from "../workspace/store.ts";
-import { bundled } from "./bundled.ts";
 import type { Home } from "./home.ts";
+import { loadMethod } from "./project/load-method.ts";
 import { storeOf } from "./store.ts";
 
 export const DEFAULT_LIMITS = { jobs: 32, seconds: 3600 };
@@ -42,7 +39,7 @@ export interface Proposal {
 export async function propose(home: Home, wish: Wish): Promise<Proposal> {
   const { workspace, task } = wish;
   home.requireApartFrom(workspace);
-  const method = bundledMethod();
+  const { method } = loadMethod();
   const chosen =
     wish.profile === undefined ? undefined : { profile: profileNamed(method, wish.profile), why: "as asked" };
   const id = runId(task);
@@ -57,17 +54,10 @@ export async function propose(home: Home, wish: Wish): Promise<Proposal> {
     existingCode,
     pace: wish.pace ?? "checkpoint",
     depth: wish.depth ?? profile.depth,
-    reviewCap: wish.reviewCap ?? profile.reviewCap,
+    reviewCap: wish.reviewCap ?? profile.switches.reviewCap,
   });
   const { jobs = DEFAULT_LIMITS.jobs, seconds = DEFAULT_LIMITS.seconds, deadline } = wish.limits ?? {};
   return { id, workspace, task, method, snapshot, existingCode, why, plan, limits: { jobs, seconds, deadline } };
-}
-
-export function bundledMethod(): Method {
-  const paths = readdirSync(bundled("method"), { recursive: true, encoding: "utf8" }).filter((path) =>
-    path.includes("."),
-  );
-  return parseMethod(new Map(paths.sort().map((path) => [path, textOf(readFileSync(bundled("method", path)))])));
 }
 
 /** It names a branch and a folder, so it is plain ASCII. The random end spares a team from coordinating. */

@@ -7,9 +7,9 @@ import { partsOf } from "../../src/flow/plan.ts";
 import { revisableParts, rule } from "../../src/flow/rule.ts";
 import { initialState, nextJobId, openFindings, stateOf } from "../../src/flow/state.ts";
 import { composePlan } from "../../src/method/compose.ts";
-import { bundledMethod } from "../../src/runs/propose.ts";
+import { loadMethod } from "../../src/runs/project/load-method.ts";
 
-export const METHOD = bundledMethod();
+export const METHOD = loadMethod().method;
 const AT = "2030-01-01T00:00:00.000Z";
 const SPENT = { ms: 1000, usage: { tokens: 1, costUsd: null } };
 const PROBLEM = { code: "some-fault", message: "It went wrong." };
