@@ -7,10 +7,37 @@ guard_policy: strict
 guidance: >-
   This work will be audited by someone who was not there. Give the reason for each decision and the source of each
   figure, and say where regulated data goes. Tests should reach 80% of the new lines.
-stages: [
-  workspace-scaffold, workspace-detection, state-init, intent-capture, market-research, feasibility, scope-definition,
-  team-formation, rough-mockups, approval-handoff, reverse-engineering, practices-discovery, requirements-analysis,
-  user-stories, refined-mockups, domain-design, units-generation, contract-design, delivery-planning,
-  functional-design, nfr-requirements, nfr-design, infrastructure-design, code-generation, build-and-test,
-  ci-pipeline, deployment-pipeline, environment-provisioning, deployment-execution, observability-setup,
-  incident-response, performance-validation, feedback-optimization ]
+stages:
+  - workspace-scaffold
+  - workspace-detection
+  - state-init
+  - intent-capture
+  - market-research
+  - feasibility
+  - scope-definition
+  - team-formation
+  - rough-mockups
+  - approval-handoff
+  - reverse-engineering
+  - practices-discovery
+  - requirements-analysis
+  - user-stories
+  - refined-mockups
+  - domain-design
+  - units-generation
+  - contract-design
+  - delivery-planning
+  - functional-design
+  - nfr-requirements
+  - nfr-design
+  - infrastructure-design
+  - code-generation
+  - build-and-test
+  - ci-pipeline
+  - deployment-pipeline
+  - environment-provisioning
+  - deployment-execution
+  - observability-setup
+  - incident-response
+  - performance-validation
+  - feedback-optimization

@@ -10,6 +10,14 @@ review_cap: none
 guidance: >-
   This is a small, well-understood change, and no reviewer follows you. Write the least that says what will be
   done, and check your own work.
-stages: [
-  workspace-scaffold, workspace-detection, state-init, reverse-engineering, requirements-analysis, code-generation,
-  build-and-test, deployment-pipeline, deployment-execution, observability-setup ]
+stages:
+  - workspace-scaffold
+  - workspace-detection
+  - state-init
+  - reverse-engineering
+  - requirements-analysis
+  - code-generation
+  - build-and-test
+  - deployment-pipeline
+  - deployment-execution
+  - observability-setup

@@ -4,8 +4,27 @@ depth: standard
 guidance: >-
   This is a first product: the fewest features that someone could really use, each built soundly. Put off whatever
   can wait for its first users. Tests should reach 80% of the new lines.
-stages: [
-  workspace-scaffold, workspace-detection, state-init, intent-capture, feasibility, scope-definition, rough-mockups,
-  reverse-engineering, practices-discovery, requirements-analysis, user-stories, refined-mockups, domain-design,
-  units-generation, contract-design, delivery-planning, functional-design, nfr-requirements, nfr-design,
-  infrastructure-design, code-generation, build-and-test, ci-pipeline ]
+stages:
+  - workspace-scaffold
+  - workspace-detection
+  - state-init
+  - intent-capture
+  - feasibility
+  - scope-definition
+  - rough-mockups
+  - reverse-engineering
+  - practices-discovery
+  - requirements-analysis
+  - user-stories
+  - refined-mockups
+  - domain-design
+  - units-generation
+  - contract-design
+  - delivery-planning
+  - functional-design
+  - nfr-requirements
+  - nfr-design
+  - infrastructure-design
+  - code-generation
+  - build-and-test
+  - ci-pipeline

@@ -6,6 +6,12 @@ review_cap: advisory
 guidance: >-
   This is a proof of concept: the least that shows the idea working from end to end.
   Leave out hardening, options and polish that the task does not ask for.
-stages: [
-  workspace-scaffold, workspace-detection, state-init, intent-capture, reverse-engineering, requirements-analysis,
-  code-generation, build-and-test ]
+stages:
+  - workspace-scaffold
+  - workspace-detection
+  - state-init
+  - intent-capture
+  - reverse-engineering
+  - requirements-analysis
+  - code-generation
+  - build-and-test

@@ -24,7 +24,10 @@ export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodM
 }
 
 const onOrOff = z.pipe(
-  z.pipe(z.transform((value): unknown => String(value)), oneOf(["on", "off", "true", "false"])),
+  z.pipe(
+    z.transform((value): unknown => String(value)),
+    oneOf(["on", "off", "true", "false"]),
+  ),
   z.transform((word) => word === "on" || word === "true"),
 );
 
