@@ -1,5 +1,5 @@
 purpose: "Regulated work: every stage in full, with a second opinion and a stop at each."
-keywords: [hipaa, pci dss, pci-dss, sox compliance, soc 2, fedramp, regulated, enterprise-grade]
+keywords: [hipaa, pci dss, pci-dss, sox compliance, soc 2, fedramp, regulated industry, enterprise-grade]
 depth: comprehensive
 pace: stage
 collaborators: on

@@ -8,13 +8,14 @@ keywords:
   - pulumi
   - aws cdk
   - helm chart
-  - kubernetes
-  - k8s
+  - kubernetes cluster
+  - kubernetes manifests
+  - k8s cluster
+  - k8s manifests
   - ansible
   - vpc
   - ci pipeline
   - ci/cd
-  - deploy to
   - infrastruktur
   - infraestructura
   - инфраструктура

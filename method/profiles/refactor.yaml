@@ -7,9 +7,7 @@ keywords:
   - reorganize
   - reorganise
   - clean up
-  - cleanup
   - simplify
-  - deduplicate
   - untangle
   - tech debt
   - technical debt

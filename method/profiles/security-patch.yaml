@@ -29,6 +29,7 @@ keywords:
   - 脆弱性
   - 漏洞
   - 취약점
+outranks: [bugfix, refactor]
 existing_code: true
 depth: minimal
 skeleton: off

@@ -36,7 +36,7 @@ function reasonToLeaveOut({ needs }: StageDefinition, { existingCode }: Circumst
 }
 
 function addParts(parts: Part[], stage: StageDefinition, record: string, given: Circumstances): void {
-  for (const part of stage.parts) {
+  for (const part of stage.parts.filter(({ when }) => !when)) {
     const folder = part.shared ? `${SPACE_DIR}/codekb/${given.project}` : `${record}/${stage.phase}/${stage.slug}`;
     const listed = part.produces.map(
       ({ id, lines, ids, commands }): Artifact => ({

@@ -85,6 +85,8 @@ export interface Profile {
   name: string;
   purpose: string;
   keywords: string[];
+  /** Profiles that give way to this one when a task has keywords of both. */
+  outranks: string[];
   existingCode: boolean;
   depth: Depth;
   testStrategy: Depth;

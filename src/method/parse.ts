@@ -39,6 +39,7 @@ const roleSchema = z.strictObject({ viewpoint: z.optional(z.string()) });
 const profileSchema = z.strictObject({
   purpose: z.string(),
   keywords: names,
+  outranks: names,
   existing_code: z._default(z.boolean(), false),
   depth: oneOf(DEPTHS),
   test_strategy: z.optional(oneOf(DEPTHS)),
@@ -85,7 +86,7 @@ export function parseMethod(files: Source[], base?: Method): Method {
     stages: Object.fromEntries(ordered.map((stage) => [stage.slug, stage])),
     profiles: Object.fromEntries(profiles.map((profile) => [profile.name, profile])),
   };
-  const fault = firstFault(method);
+  const fault = firstFault(method, base);
   if (!fault) return method;
   // Where two files are at odds, the one that was just read is the one that its user can mend.
   const [blamed] = fault.files.flatMap((key) => sources.get(key) ?? []);
@@ -115,9 +116,9 @@ function sourcesByName(files: Source[]): Map<string, Source> {
 
 function parseProfile(name: string, source: Source): Profile {
   const fields = requireYaml(profileSchema, source, BAD_METHOD);
-  const { purpose, depth, pace, guidance, stages, keeps } = fields;
+  const { purpose, depth, pace, guidance, stages, keeps, outranks } = fields;
   return {
-    ...{ name, purpose, depth, pace, guidance, stages, keeps },
+    ...{ name, purpose, depth, pace, guidance, stages, keeps, outranks },
     keywords: fields.keywords.map((word) => word.normalize("NFKC").trim().toLowerCase()).filter(Boolean),
     existingCode: fields.existing_code,
     testStrategy: fields.test_strategy ?? depth,

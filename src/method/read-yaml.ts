@@ -1,8 +1,12 @@
+import { CORE_SCHEMA, load, type YAMLException } from "js-yaml";
 import { type Document, isMap, isNode, isScalar, parseDocument } from "yaml";
 import type * as z from "zod/mini";
 import english from "zod/v4/locales/en.js";
 import { badInput, messageOf, type PawlError } from "../base/pawl-error.ts";
 import type { CheckFinding } from "../checks/result.ts";
+
+// Every run reads some sixty documents, which js-yaml does five times faster from cold. Only `yaml` knows where a
+// value stands, so it is asked once there is a fault to place.
 
 /** YAML or JSON, and where it stands: `line` is that of its first line in the file. */
 export interface Source {
@@ -10,6 +14,8 @@ export interface Source {
   text: string;
   line?: number;
 }
+
+const MOST_FINDINGS = 20;
 
 type Path = PropertyKey[];
 
@@ -19,25 +25,26 @@ export function readYaml<Value>(
   source: Source,
 ): { value: Value; findings?: undefined } | { findings: [CheckFinding, ...CheckFinding[]] } {
   const { file } = source;
-  const document = parseDocument(source.text, { prettyErrors: false, logLevel: "error" });
-  const [error] = document.errors;
-  const fix = "Mend the syntax there. A value with a colon, a hash or a leading * needs quotes.";
-  if (error) return { findings: [{ file, line: lineAt(source, error.pos[0]), problem: `${error.message}.`, fix }] };
   let data: unknown;
   try {
-    data = document.toJS() ?? {};
-  } catch (alias) {
-    return { findings: [{ file, line: source.line ?? 1, problem: `${messageOf(alias)}.`, fix }] };
+    data = load(source.text, { schema: CORE_SCHEMA }) ?? {};
+  } catch (error) {
+    const { reason, mark } = error as Partial<YAMLException>;
+    const line = lineAt(source, Math.min(mark?.position ?? 0, source.text.trimEnd().length));
+    const fix = "Mend the syntax there or just above. A value with a colon, a hash or a leading * needs quotes.";
+    return { findings: [{ file, line, problem: `It cannot be read: ${reason ?? messageOf(error)}.`, fix }] };
   }
   const parsed = schema.safeParse(data, { error: wording, reportInput: true });
   if (parsed.success) return { value: parsed.data };
-  const findings = parsed.error.issues.map((issue): CheckFinding => {
+  const document = parseDocument(source.text);
+  const findings = parsed.error.issues.slice(0, MOST_FINDINGS).map((issue): CheckFinding => {
     const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
     const line = lineAt(source, offsetOf(document, path));
     const name = path.length > 0 ? `"${path.filter((key) => typeof key === "string").join(".")}"` : "The text";
-    const unknown = issue.code === "unrecognized_keys" || issue.code === "invalid_key";
+    const unknown = issue.code === "unrecognized_keys";
     const fault = unknown ? "is not a known field" : issue.input === undefined ? "is missing" : "is not valid";
-    const given = !unknown && typeof (issue.input ?? {}) !== "object" ? ` as ${JSON.stringify(issue.input)}` : "";
+    const given =
+      issue.code === "invalid_value" && typeof issue.input === "string" ? ` as ${JSON.stringify(issue.input)}` : "";
     return { file, line, problem: `${name} ${fault}${given}.`, fix: issue.message };
   });
   // A misspelt field is also a missing one, and the misspelling is the better thing to say first.

@@ -1,4 +1,6 @@
+import { basename, dirname } from "node:path/posix";
 import { badInput } from "../base/pawl-error.ts";
+import { packageRoots } from "../checks/toolchains.ts";
 import type { Method, Profile } from "./method.ts";
 
 const WHEN_IN_DOUBT = "poc";
@@ -8,9 +10,19 @@ const SOURCE =
 /** Agents' and editors' folders all start with a dot, and hold scripts that are not the project's. */
 const NOT_THE_PROJECT = /(?:^|\/)(?:\.[^/]+|node_modules|aidlc-docs)\//;
 
+const MANIFEST =
+  /^(?:package\.json|deno\.jsonc?|pyproject\.toml|setup\.py|pipfile|go\.mod|cargo\.toml|pom\.xml|build\.(?:gradle(?:\.kts)?|sbt|zig)|gemfile|composer\.json|mix\.exs|package\.swift|pubspec\.yaml|.+\.(?:[cf]sproj|cabal))$/i;
+
 /** Source anywhere counts. A README, a licence, a CI file or a bare manifest does not. */
 export function hasExistingCode(files: string[]): boolean {
   return files.some((path) => SOURCE.test(path) && !NOT_THE_PROJECT.test(path));
+}
+
+/** Each folder with a manifest, "." for the root: nested projects and the packages of a monorepo alike. */
+export function projectRoots(files: string[]): string[] {
+  const folders = new Set(files.filter((path) => MANIFEST.test(basename(path))).map(dirname));
+  // The prover knows which folders hold samples, fixtures and dependencies, whatever their language.
+  return [...folders].filter((folder) => packageRoots([`${folder}/package.json`]).length > 0).sort();
 }
 
 export function profileNamed(method: Method, name: string): Profile {
@@ -20,14 +32,15 @@ export function profileNamed(method: Method, name: string): Profile {
   throw badInput("unknown-profile", `There is no profile called "${name}".`, fix);
 }
 
-/** The profile whose keyword comes first in the task. Those meant for existing code need some. */
+/** The profile whose keyword comes first in the task, unless outranked. Those meant for existing code need some. */
 export function suggestProfile(method: Method, task: string, existingCode: boolean): { profile: Profile; why: string } {
   const text = task.normalize("NFKC").toLowerCase().replaceAll("’", "'");
-  const [first] = Object.values(method.profiles)
+  const hits = Object.values(method.profiles)
     .filter((profile) => existingCode || !profile.existingCode)
     .flatMap((profile) => profile.keywords.map((keyword) => ({ profile, keyword, at: wordIndex(text, keyword) })))
     .filter(({ at }) => at >= 0)
-    .sort((a, b) => a.at - b.at);
+    .sort((a, b) => a.at - b.at || b.keyword.length - a.keyword.length);
+  const first = hits.find(({ profile }) => !hits.some((other) => other.profile.outranks.includes(profile.name)));
   if (first) return { profile: first.profile, why: `the task says "${first.keyword}"` };
   return { profile: profileNamed(method, WHEN_IN_DOUBT), why: "the lightest" };
 }

@@ -13,13 +13,13 @@ export interface MethodFault {
 
 const CHECKS = [...new Set([...Object.keys(DOCUMENT_CHECKS), "units", "tests"])];
 
-/** Pure. What the schema of a single file cannot see. */
-export function firstFault(method: Method): MethodFault | undefined {
-  for (const fault of faultsOf(method)) return fault;
+/** Pure. What the schema of a single file cannot see. `base` is the method that this one overrides. */
+export function firstFault(method: Method, base?: Method): MethodFault | undefined {
+  for (const fault of faultsOf(method, base)) return fault;
   return undefined;
 }
 
-function* faultsOf(method: Method): Generator<MethodFault> {
+function* faultsOf(method: Method, base = method): Generator<MethodFault> {
   const stages = Object.values(method.stages);
   const owners = new Map<string, string>();
   const produced = new Set<string>();
@@ -35,11 +35,11 @@ function* faultsOf(method: Method): Generator<MethodFault> {
     for (const part of stage.parts) {
       for (const fault of partFaults(part, method)) yield { ...fault, files: [file] };
       for (const near of part.consumes.filter((id) => !produced.has(id))) {
-        const later = stages.find((other) => artifactsOf(other).some(({ id }) => id === near));
+        const later = producerOf(method, near);
         const cause = later ? `${later.slug} (${later.number}) has not written by then` : "no stage produces";
         const problem = `${stage.slug} reads "${near}", which ${cause}.`;
         const fix = later ? "Renumber one of the two, or drop that input." : "Produce it earlier, or drop that input.";
-        yield { files: [file, `stages/${later?.slug}`, `documents/${near}`], problem, fix, near };
+        yield { files: [file, `stages/${later?.slug}`, `stages/${producerOf(base, near)?.slug}`], problem, fix, near };
       }
       for (const { id } of part.produces) produced.add(id);
     }
@@ -48,6 +48,10 @@ function* faultsOf(method: Method): Generator<MethodFault> {
     const files = [`profiles/${profile.name}`, ...profile.stages.toReversed().map((slug) => `stages/${slug}`)];
     for (const fault of profileFaults(profile, method)) yield { ...fault, files };
   }
+}
+
+function producerOf({ stages }: Method, id: string): StageDefinition | undefined {
+  return Object.values(stages).find((stage) => artifactsOf(stage).some((artifact) => artifact.id === id));
 }
 
 type Fault = Omit<MethodFault, "files"> & { files?: string[] };
@@ -118,7 +122,10 @@ function* partFaults(part: PartDefinition, { roles, stages }: Method): Generator
   }
 }
 
-function* profileFaults({ name, stages, keeps }: Profile, method: Method): Generator<Fault> {
+function* profileFaults({ name, stages, keeps, outranks }: Profile, method: Method): Generator<Fault> {
+  for (const near of outranks.filter((other) => other === name || !Object.hasOwn(method.profiles, other))) {
+    yield { problem: `There is no other profile "${near}".`, fix: "Remove it from `outranks`.", near };
+  }
   for (const near of stages.filter((slug) => !Object.hasOwn(method.stages, slug))) {
     yield { problem: `There is no stage "${near}".`, fix: `Add stages/${near}.md, or see docs/method.md.`, near };
   }

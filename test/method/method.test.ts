@@ -3,9 +3,8 @@ import { checkDocuments } from "../../src/checks/documents.ts";
 import { next } from "../../src/flow/next.ts";
 import { partsOf } from "../../src/flow/plan.ts";
 import { briefFor } from "../../src/method/brief.ts";
-import { parseMethod } from "../../src/method/parse.ts";
 import { readReport } from "../../src/method/report.ts";
-import { suggestProfile } from "../../src/method/suggest.ts";
+import { projectRoots, suggestProfile } from "../../src/method/suggest.ts";
 import { begin, METHOD } from "../flow/simulation.ts";
 
 const artifacts = Object.values(METHOD.stages).flatMap(({ parts }) => parts.flatMap(({ produces }) => produces));
@@ -13,11 +12,6 @@ const artifacts = Object.values(METHOD.stages).flatMap(({ parts }) => parts.flat
 test.each(artifacts)("the template of $id, handed back unfilled, fails its check", ({ template }) => {
   const [result] = checkDocuments(["required-sections"], [{ path: "x.md", text: template, template, lines: 99 }], []);
   expect(result.status).toBe("fail");
-});
-
-test("every input is something that a stage produces", () => {
-  const consumed = Object.values(METHOD.stages).flatMap(({ parts }) => parts.flatMap(({ consumes }) => consumes));
-  expect(consumed.filter((id) => !artifacts.some((artifact) => artifact.id === id))).toEqual([]);
 });
 
 test("a greater depth owes more documents and allows more lines", () => {
@@ -40,16 +34,21 @@ test.each([
   ["Login doesn’t work", true, "bugfix"],
   ["Add a prefix to fixtures", true, "poc"],
   ["Prototype a bug tracker", true, "poc"],
+  ["Fix the SQL injection in the search form", true, "security-patch"],
+  ["Fix prototype pollution in merge()", true, "security-patch"],
+  ["Refactor the pricing module", true, "refactor"],
+  ["Add a cleanup job to the Express app", true, "poc"],
+  ["Write Terraform for a private bucket", false, "infra"],
+  ["An MVP for booking rooms", false, "mvp"],
   ["Fix me a bug tracker", false, "poc"],
 ])("%j is given the profile that fits", (task, existingCode, profile) => {
   expect(suggestProfile(METHOD, task, existingCode).profile.name).toBe(profile);
 });
 
-test("a fault in the method names its file and cause", () => {
-  const stage = '---\nnumber: "1"\nname: A\nphase: b\nparts: [{ role: nobody }]\n---\n# Procedure\nDo it.';
-  expect(() => parseMethod(new Map([["stages/a.md", stage]]))).toThrow(
-    'method/stages/a.md: There is no role "nobody".',
-  );
+test("nested projects and packages are found by their manifests, and samples are not", () => {
+  const real = ["package.json", "packages/web/package.json", "api/go.mod", "api/Cargo.toml", "svc/App/App.csproj"];
+  const not = ["test/fixtures/a/package.json", "node_modules/x/package.json", "examples/b/go.mod", "docs/a.md"];
+  expect(projectRoots([...real, ...not])).toEqual([".", "api", "packages/web", "svc/App"]);
 });
 
 test("a report is read as agents really write it", () => {

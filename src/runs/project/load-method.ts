@@ -5,6 +5,7 @@ import { textOf } from "../../base/text.ts";
 import type { Method } from "../../method/method.ts";
 import { parseMethod } from "../../method/parse.ts";
 import type { Source } from "../../method/read-yaml.ts";
+import { weakenings } from "../../method/weakenings.ts";
 import { bundled } from "../bundled.ts";
 import { isRealFolder, readDocument } from "../plain-files.ts";
 
@@ -21,7 +22,8 @@ export function loadMethod(workspace?: string): { method: Method; weakens: strin
   );
   const files = workspace === undefined ? [] : overridesIn(workspace);
   if (files.length === 0) return { method: stock, weakens: [] };
-  return { method: parseMethod(files, stock), weakens: [] };
+  const method = parseMethod(files, stock);
+  return { method, weakens: weakenings(stock, method) };
 }
 
 function overridesIn(workspace: string): Source[] {
