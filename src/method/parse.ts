@@ -86,7 +86,8 @@ export function parseMethod(files: Source[], base?: Method): Method {
     stages: Object.fromEntries(ordered.map((stage) => [stage.slug, stage])),
     profiles: Object.fromEntries(profiles.map((profile) => [profile.name, profile])),
   };
-  const fault = firstFault(method, base);
+  // Pawl's own files are checked with any override, and so by its tests. A run without one is spared the time.
+  const fault = base && firstFault(method, base);
   if (!fault) return method;
   // Where two files are at odds, the one that was just read is the one that its user can mend.
   const [blamed] = fault.files.flatMap((key) => sources.get(key) ?? []);

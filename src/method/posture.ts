@@ -49,7 +49,7 @@ export function postureOf(texts: { org?: string; team?: string; project?: string
 }
 
 function stated(source: string, text = ""): { posture: Posture; named: string[] } | undefined {
-  const outline = outlineOf(text.replace(/^\uFEFF/, ""));
+  const outline = outlineOf(text.replace(/^\uFEFF/, "").replaceAll("\u00A0", " "));
   const spans = spansOf(outline, "Testing Posture");
   const lines = outline.prose
     .filter(({ line, heading }) => !heading && spans.some(({ start, end }) => line > start && line < end))

@@ -14,12 +14,12 @@ export interface MethodFault {
 const CHECKS = [...new Set([...Object.keys(DOCUMENT_CHECKS), "units", "tests"])];
 
 /** Pure. What the schema of a single file cannot see. `base` is the method that this one overrides. */
-export function firstFault(method: Method, base?: Method): MethodFault | undefined {
+export function firstFault(method: Method, base: Method): MethodFault | undefined {
   for (const fault of faultsOf(method, base)) return fault;
   return undefined;
 }
 
-function* faultsOf(method: Method, base = method): Generator<MethodFault> {
+function* faultsOf(method: Method, base: Method): Generator<MethodFault> {
   const stages = Object.values(method.stages);
   const owners = new Map<string, string>();
   const produced = new Set<string>();

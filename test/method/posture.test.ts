@@ -9,6 +9,7 @@ const rules = (text: string): string => `## Testing Posture\n${text}\n\n## Code 
 test.each([
   ["- **Methodology**: TDD", "tdd"],
   ["**Methodology:** `test after`.\nWe once used BDD.", "test-after"],
+  ["-\u00A0Methodology:\u00A0custom", "custom"],
   ["We practise acceptance test-driven development.", "atdd"],
   ["Write tests first and run them after each change.", "tdd"],
   ["We don't do TDD; we use BDD.", "bdd"],

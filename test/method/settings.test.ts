@@ -49,6 +49,7 @@ test.each([
   ['{"operations": {"stages": {"incident-response": {"argv": ["x"]}}}}', /not a stage that runs a command/],
   ['{"profile": "poc", "profile": "mvp"}', /duplicated mapping key/],
   ['{"profile": "poc"', /:1: It cannot be read/],
+  ["\n", /is empty/],
   ["[]", /is not valid. Give fields/],
 ])("the parameters %s are refused", (text, told) => {
   expect(refusalOf(() => parameters(text))).toMatch(told);

@@ -76,6 +76,7 @@ export function readParameters(file: string, method?: Method): Parameters {
   const bytes = real && readDocument(dirname(real), basename(real));
   if (!bytes) throw badInput(BAD_PARAMETERS, `There is no file ${file}.`, "Check the path given to --parameters-file.");
   const source = { file, text: textOf(bytes) };
+  if (!source.text.trim()) throw badInput(BAD_PARAMETERS, `${file} is empty.`, "Fill it in, or leave the option out.");
   const given = requireYaml(z.looseObject({}), source, BAD_PARAMETERS);
   for (const [field, fix] of Object.entries(NOT_HONOURED).filter(([name]) => name in given)) {
     const problem = `Pawl does not honour "${field}".`;
