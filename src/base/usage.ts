@@ -5,9 +5,3 @@ export interface Usage {
 }
 
 export const UNKNOWN_USAGE: Usage = { tokens: null, costUsd: null };
-
-/** A total is known only while every share of it is. */
-export function addUsage(first: Usage, second: Usage): Usage {
-  const sum = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
-  return { tokens: sum(first.tokens, second.tokens), costUsd: sum(first.costUsd, second.costUsd) };
-}

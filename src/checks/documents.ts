@@ -2,11 +2,13 @@ import { basename } from "node:path/posix";
 import { definedIds, mentionedIds } from "./ids.ts";
 import { type Outline, outlineOf } from "./markdown.ts";
 import type { CheckFinding, CheckResult } from "./result.ts";
+import { readUnits } from "./units.ts";
 
 export interface Document {
   path: string;
   text: string;
   ids?: "defines" | "covers";
+  lists?: "units" | "map";
 }
 
 export interface WrittenDocument extends Document {
@@ -16,7 +18,9 @@ export interface WrittenDocument extends Document {
 }
 
 type Parsed<Kind> = Kind & { outline: Outline };
-type DocumentCheck = (outputs: Parsed<WrittenDocument>[], inputs: Parsed<Document>[]) => CheckFinding[];
+/** Says whether a requirement is this document's to account for. */
+type Owes = (id: string) => boolean;
+type DocumentCheck = (outputs: Parsed<WrittenDocument>[], inputs: Parsed<Document>[], owes: Owes) => CheckFinding[];
 
 /** A repair round costs more than a few lines over, so only a document that ignored its budget is sent back. */
 const LENGTH_TOLERANCE = 1.5;
@@ -63,7 +67,7 @@ const length: DocumentCheck = (outputs) =>
     return [{ file, line: 1, problem, fix: "Cut repetition and what the reader can see elsewhere." }];
   });
 
-const traceability: DocumentCheck = (outputs, inputs) => {
+const traceability: DocumentCheck = (outputs, inputs, owes) => {
   const upstream = inputs.filter(({ ids }) => ids === "defines").flatMap(({ outline }) => definedIds(outline));
   const known = new Set(upstream.map(({ id }) => id));
   // FR1 is accounted for by its details, FR1.1 and FR1.2.
@@ -73,9 +77,9 @@ const traceability: DocumentCheck = (outputs, inputs) => {
       const fix = 'Start each requirement with its id, as in "- FR1: …".';
       return [{ file, line: 1, problem: `${basename(file)} defines no requirement id.`, fix }];
     }
-    if (ids !== "covers") return [];
+    if (ids !== "covers" || known.size === 0) return [];
     const mentions = mentionedIds(outline);
-    const missing = owed.filter((id) => !mentions.some((mention) => mention.id === id));
+    const missing = owed.filter((id) => owes(id) && !mentions.some((mention) => mention.id === id));
     const invented = mentions.filter(({ id }) => !known.has(id) && !owed.some((own) => own.startsWith(`${id}.`)));
     const gap = {
       file,
@@ -99,10 +103,29 @@ export const DOCUMENT_CHECKS: Record<string, DocumentCheck> = {
   "required-sections": requiredSections,
   length,
   traceability,
+  units: (outputs, inputs) => unitsIn(outputs, inputs)?.findings ?? [],
 };
 
+export function unitsIn(outputs: Document[], inputs: Document[]): ReturnType<typeof readUnits> | undefined {
+  const block = outputs.find(({ lists }) => lists === "units");
+  const defined = inputs.filter(({ ids }) => ids === "defines").flatMap(({ text }) => definedIds(outlineOf(text)));
+  return (
+    block &&
+    readUnits(
+      block,
+      outputs.find(({ lists }) => lists === "map"),
+      defined.map(({ id }) => id),
+    )
+  );
+}
+
 /** One result for each name, in order. */
-export function checkDocuments(names: string[], outputs: WrittenDocument[], inputs: Document[]): CheckResult[] {
+export function checkDocuments(
+  names: string[],
+  outputs: WrittenDocument[],
+  inputs: Document[],
+  owes: Owes = () => true,
+): CheckResult[] {
   const parse = <Kind extends Document>(document: Kind): Parsed<Kind> => ({
     ...document,
     outline: outlineOf(document.text),
@@ -110,7 +133,7 @@ export function checkDocuments(names: string[], outputs: WrittenDocument[], inpu
   const parsedOutputs = outputs.map(parse);
   const parsedInputs = inputs.filter(({ ids }) => ids).map(parse);
   return names.map((name) => {
-    const findings = DOCUMENT_CHECKS[name]?.(parsedOutputs, parsedInputs);
+    const findings = DOCUMENT_CHECKS[name]?.(parsedOutputs, parsedInputs, owes);
     if (findings) return { status: findings.length > 0 ? "fail" : "pass", findings };
     const unknown = { problem: `This Pawl has no check called "${name}".`, fix: "Use the Pawl that started the run." };
     return { status: "not_verified", findings: [unknown] };

@@ -1,23 +1,32 @@
 import type { Digest } from "../base/digest.ts";
 import type { Usage } from "../base/usage.ts";
 import type { CheckResult } from "../checks/result.ts";
+import type { Limits } from "./limits.ts";
 import type { Plan } from "./plan.ts";
+import type { Decider, Note, Ruling } from "./ruling.ts";
+import type { Unit } from "./unit.ts";
 
-export type JobKind = "author" | "review";
+export type JobKind = "author" | "contribute" | "review";
 export type Severity = "critical" | "major" | "minor";
-
-export interface Limits {
-  jobs: number;
-  /** Working time: waiting for a person is free. */
-  seconds: number;
-  /** The wall-clock instant after which no job starts, as ISO text. */
-  deadline?: string;
-}
 
 /** Why a job's work was not accepted. */
 export interface Problem {
   code: string;
   message: string;
+}
+
+/** Why a job was set aside with its work kept. Going on with it is no new job. */
+export type Pause =
+  /** It goes on as soon as the limits allow. */
+  | { why: "stopped" | "limit" }
+  | { why: "rate-limit"; until: string }
+  /** It goes on when a person says so. */
+  | { why: "quota" | "login"; message: string }
+  | { why: "permission"; actions: string[]; reason: string };
+
+export interface Spent {
+  ms: number;
+  usage: Usage;
 }
 
 export interface AskedQuestion {
@@ -34,34 +43,53 @@ export interface ReportedFinding {
   fix: string;
 }
 
+export interface Contribution {
+  points: string[];
+  objections: { about: "fact" | "judgment"; problem: string }[];
+}
+
 export interface RecordedCheck extends CheckResult {
   name: string;
   /** The digest of exactly what the check saw. */
   subject: Digest;
 }
 
-/** What a person told the author of one part: an answer, or a change to make. */
-export interface Note {
-  part: string;
-  text: string;
-  answers?: { id: string; question: string };
+/** A tree, and the commit that gives it a history to merge by. */
+export interface Code {
+  source: string;
+  commit: string;
 }
 
-/** Neither is verified: the record says how a decision arrived, not who made it. */
-export interface Decider {
-  channel: "terminal" | "command" | "policy";
-  actor: string;
+/** What a source-writing job starts from. */
+export interface Footing extends Code {
+  /** The code that it is built on, without the part's own. */
+  base: string;
+  /** Paths in which the merge left a conflict. */
+  conflicts: string[];
 }
 
-/** What a decision does. It is spelled out in the event so that a ledger folds the same in every later release. */
-export type Ruling =
-  | { choice: "approve"; subjects: Record<string, Digest>; documents: Record<string, Digest>; accepted: string[] }
-  | { choice: "answer"; notes: Note[] }
-  /** `shown` names the parts that the person had before them. */
-  | { choice: "changes"; notes: Note[]; shown: string[] }
-  | { choice: "retry"; part: string; notes: Note[] }
-  | { choice: "extend"; limits: Limits }
-  | { choice: "decline" };
+/** What Pawl read out of a part's documents, since the flow sees only their digests. */
+export interface Facts {
+  /** For each document that defines ids: the digest of each id's text, and under "" that of the rest. */
+  entries: Record<string, Record<string, Digest>>;
+  units?: Unit[];
+}
+
+/** A change of course. Its impact is shown, and a person applies or discards it. */
+export interface Amendment {
+  origin: "hand edit" | "person" | "agent";
+  summary: string;
+  edits: { part: string; documents: Record<string, Digest>; facts: Facts }[];
+  notes: Note[];
+  plan?: Plan;
+}
+
+export interface Receipt {
+  exitCode: number | null;
+  /** Stored files: what it printed, and each output that it had to write. */
+  log: Digest;
+  outputs: Record<string, Digest>;
+}
 
 export type Branch = { made: true; name: string; commit: string } | { made: false; reason: string };
 
@@ -69,8 +97,23 @@ export type Branch = { made: true; name: string; commit: string } | { made: fals
 export interface WorkerLabel {
   kind: "acp" | "attached" | "replay";
   title: string;
+  /** Set where reviews are given to another engine. */
+  reviewer?: string;
+  /** Whether a broker counts every request to the provider. */
+  brokered?: boolean;
   /** Whether what Pawl runs for the run, tests included, is in the sandbox. */
   confined: boolean;
+  /** How many jobs may be out at once. */
+  parallel: number;
+}
+
+/** Shared documents from an earlier run, and what has changed in the project since they were written. */
+export interface Adopted {
+  documents: Record<string, Digest>;
+  describes: string;
+  changed: string[];
+  /** Whether they still serve as they are. */
+  current: boolean;
 }
 
 export interface Started {
@@ -84,31 +127,68 @@ export interface Started {
   /** The blob with all that the driver needs and the flow does not: the method, the engine, the snapshot. */
   setup: Digest;
   worker: WorkerLabel;
+  /** By part. */
+  adopted: Record<string, Adopted>;
+  /** What the project's own method does without. A person must accept it before any job. */
+  weakens: string[];
+}
+
+export interface JobStarted {
+  type: "job.started";
+  job: string;
+  part: string;
+  kind: JobKind;
+  /** Set where a supporting role has the job. */
+  role?: string;
+  /** Which of the run's reused checkouts it has. */
+  slot: number;
+  basis: Digest;
+  /** The documents in its checkout. */
+  given: Record<string, Digest>;
+  /** The tree in its checkout. */
+  source: string;
+  footing?: Footing;
+  /** The user's own files when the job began, kept only where the agent is not confined. */
+  workspace?: string;
 }
 
 export type RunEvent =
   | Started
   | { type: "run.reconfigured"; setup: Digest; worker: WorkerLabel }
-  | { type: "job.started"; job: string; part: string; kind: JobKind; basis: Digest; workspace?: string }
+  | JobStarted
   | { type: "job.returned"; job: string }
-  | { type: "job.submitted"; job: string; ms: number; usage: Usage; lastWords: string }
-  | { type: "job.interrupted"; job: string; ms: number; why: "crash" | "stopped" | "time" | "checkout-gone" }
-  | { type: "job.failed"; job: string; problem: Problem; spent?: { ms: number; usage: Usage } }
+  | ({ type: "job.submitted"; job: string; lastWords: string } & Spent)
+  | { type: "job.paused"; job: string; pause: Pause; spent?: Spent }
+  | { type: "job.resumed"; job: string }
+  | { type: "job.interrupted"; job: string; ms: number }
+  | { type: "job.failed"; job: string; problem: Problem; spent?: Spent }
   | { type: "job.refused"; job: string; problem: Problem }
   | { type: "job.asked"; job: string; questions: AskedQuestion[] }
+  | { type: "request.admitted"; job: string }
+  | { type: "request.counted"; job: string; tokens: number }
+  | { type: "action.denied"; job?: string; action: string; reason: string }
+  | { type: "storage.measured"; megabytes: number }
   | {
       type: "draft.delivered";
       job: string;
       documents: Record<string, Digest>;
-      source?: string;
+      facts: Facts;
+      code?: Code;
       summary: string;
       /** Why the part does not apply. It then has no documents. */
       skipped?: string;
+      /** Why an optional document was left out, by its id. */
+      waivers: Record<string, string>;
       assumptions: AskedQuestion[];
+      amendment?: Amendment;
     }
+  | ({ type: "contribution.delivered"; job: string } & Contribution)
   | { type: "review.delivered"; job: string; summary: string; findings: ReportedFinding[]; fixed: string[] }
+  | { type: "source.merged"; part: string; heads: Digest; of: string[]; code: Code; conflicts: string[] }
   | { type: "checks.finished"; part: string; results: RecordedCheck[]; ms: number }
-  | { type: "document.edited"; part: string; path: string; digest: Digest }
+  | { type: "operation.started"; part: string; attempt: number }
+  | { type: "operation.finished"; part: string; attempt: number; receipt?: Receipt; problem?: Problem }
+  | { type: "amendment.proposed"; amendment: Amendment }
   | { type: "workspace.strayed"; job: string; paths: string[] }
   | { type: "deadline.passed" }
   | { type: "decision.asked"; decision: string; kind: string; title: string }

@@ -1,10 +1,9 @@
 import { counted, oneLine, someOf } from "../base/text.ts";
 import { describeOutcomes } from "../checks/describe.ts";
 import { blocks } from "../checks/result.ts";
-import type { EventOf, RecordedCheck, RunEvent } from "./events.ts";
-import { REPAIR_ROUNDS } from "./next.ts";
-import { partById } from "./plan.ts";
-import type { RunState } from "./state.ts";
+import type { Pause, RecordedCheck, RunEvent } from "./events.ts";
+import { REPAIR_ROUNDS } from "./lifecycle.ts";
+import { jobNamed, type RunState } from "./state.ts";
 
 export interface Telling {
   text: string;
@@ -12,12 +11,7 @@ export interface Telling {
   tone: "detail" | "step" | "good" | "bad";
 }
 
-const INTERRUPTED: Record<EventOf<"job.interrupted">["why"], string> = {
-  crash: "Pawl was stopped while it ran",
-  stopped: "it was stopped",
-  time: "it was still running when the time limit was reached",
-  "checkout-gone": "its checkout was deleted",
-};
+export const DOING = { author: "writing", contribute: "commenting", review: "reviewing" };
 
 const RULED = {
   approve: "Approved",
@@ -25,31 +19,53 @@ const RULED = {
   answer: "Answered",
   retry: "Tried again",
   extend: "Limits extended",
+  allow: "Allowed",
+  refuse: "Refused",
+  skip: "Skipped",
+  operate: "Approved to run",
+  apply: "Applied",
+  discard: "Discarded",
+  accept: "The project's method was accepted",
   decline: "Declined",
 };
 
 /** One line on an event, given the state just before it. The terminal, the log and the audit file all use it. */
 export function narrate(before: RunState, event: RunEvent): Telling {
-  const job = Object.values(before.parts).find((part) => "job" in event && part.job?.id === event.job)?.job;
+  const job = "job" in event && event.job ? jobNamed(before, event.job) : undefined;
   const part = "part" in event ? event.part : job?.part;
   const about = (tone: Telling["tone"], text: string): Telling => ({
     tone,
-    text: part ? `${partById(before.started.plan, part).title}: ${text}` : text,
+    text: part ? `${before.route.byId.get(part)?.title ?? part}: ${text}` : text,
   });
-  const agent = job?.kind === "review" ? "reviewer" : "author";
+  const agent = { author: "author", contribute: "contributor", review: "reviewer" }[job?.kind ?? "author"];
   switch (event.type) {
     case "run.started":
       return about("detail", `Started, as ${event.plan.profile} with ${event.worker.title}`);
     case "run.reconfigured":
       return about("step", `Going on with ${event.worker.title}${event.worker.confined ? "" : ", unconfined"}`);
     case "job.started":
-      return about("step", `${event.kind === "review" ? "reviewing" : "writing"} (job ${before.counts.jobs + 1})`);
+      return about(
+        "step",
+        `${DOING[event.kind]}${event.role ? ` as ${event.role}` : ""} (job ${before.counts.jobs + 1})`,
+      );
     case "job.returned":
       return about("step", `back to the ${agent}, repair ${(job?.round ?? 0) + 1} of ${REPAIR_ROUNDS}`);
     case "job.submitted":
       return about("detail", `the ${agent} ended its turn`);
     case "job.interrupted":
-      return about("bad", `the job was given up: ${INTERRUPTED[event.why]}`);
+      return about("bad", "the job was given up: Pawl was killed while it ran");
+    case "job.paused":
+      return about("step", `set aside, with its work kept: ${oneLine(paused(event.pause), 300)}`);
+    case "job.resumed":
+      return about("step", "going on");
+    case "request.admitted":
+      return about("detail", `request ${before.tally.requests + 1} to the provider`);
+    case "request.counted":
+      return about("detail", `${event.tokens} tokens`);
+    case "action.denied":
+      return about("bad", `denied ${oneLine(event.action, 120)}. ${oneLine(event.reason, 300)}`);
+    case "storage.measured":
+      return about("detail", `The run takes ${event.megabytes} MB on disk`);
     case "job.failed":
       return about("bad", oneLine(event.problem.message, 300));
     case "job.refused":
@@ -73,8 +89,23 @@ export function narrate(before: RunState, event: RunEvent): Telling {
     }
     case "checks.finished":
       return about(event.results.some(blocks) ? "bad" : "good", checked(event.results));
-    case "document.edited":
-      return about("step", `${event.path.split("/").at(-1)} was edited by hand`);
+    case "contribution.delivered":
+      return about(
+        "good",
+        `${job?.role} made ${counted(event.points.length, "point")} and ${counted(event.objections.length, "objection")}`,
+      );
+    case "source.merged":
+      return event.conflicts.length > 0
+        ? about("bad", `merged, with conflicts in ${someOf(event.conflicts)}`)
+        : about("good", `merged ${counted(event.of.length, "part")}`);
+    case "operation.started":
+      return about("step", `running${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`);
+    case "operation.finished":
+      return event.problem
+        ? about("bad", oneLine(event.problem.message, 300))
+        : about("good", "done, and its receipt is verified");
+    case "amendment.proposed":
+      return about("step", `Proposed: ${oneLine(event.amendment.summary, 300)}`);
     case "workspace.strayed":
       return about("bad", `your own files changed during the job, and are no part of the run: ${someOf(event.paths)}`);
     case "deadline.passed":
@@ -96,6 +127,13 @@ export function narrate(before: RunState, event: RunEvent): Telling {
     case "run.applied":
       return about("detail", `Applied: ${counted(event.changed, "file")} changed`);
   }
+}
+
+function paused(pause: Pause): string {
+  if (pause.why === "rate-limit") return `the provider asks to wait until ${pause.until.slice(11, 19)} UTC`;
+  if (pause.why === "permission") return `policy asks about ${someOf(pause.actions, 3)}`;
+  if ("message" in pause) return pause.message;
+  return pause.why === "limit" ? "a limit was reached" : "Pawl was stopped";
 }
 
 function checked(results: RecordedCheck[]): string {

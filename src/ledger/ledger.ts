@@ -41,7 +41,7 @@ export class Ledger {
     }
     this.database = new DatabaseSync(file, { timeout: 30_000 });
     migrate(this.database);
-    // In WAL mode this survives any crash of Pawl. `flush` is for what must survive a power cut too.
+    // In WAL mode this survives any crash of Pawl.
     this.database.exec("PRAGMA synchronous = NORMAL");
     const key = join(home, KEY_FILE);
     if (!existsSync(key)) this.transaction(() => this.#createKey(key));
@@ -65,6 +65,10 @@ export class Ledger {
 
   rows(run: string, after = 0): EventRow[] {
     return this.database.prepare("SELECT * FROM events WHERE run = ? AND seq > ? ORDER BY seq").all(run, after);
+  }
+
+  hashAt(run: string, seq: number): Digest | undefined {
+    return this.database.prepare("SELECT hash FROM events WHERE run = ? AND seq = ?").get(run, seq)?.hash;
   }
 
   /** The events past a position. The sealed head vouches for the whole chain, so one signature is checked. */
@@ -110,8 +114,14 @@ export class Ledger {
     return this.database.prepare("SELECT runs, seal FROM roster").get();
   }
 
-  flush(): void {
-    this.database.exec("PRAGMA wal_checkpoint(PASSIVE)");
+  /** What is appended in here survives a power cut too. */
+  durably<Result>(work: () => Result): Result {
+    this.database.exec("PRAGMA synchronous = FULL");
+    try {
+      return work();
+    } finally {
+      this.database.exec("PRAGMA synchronous = NORMAL");
+    }
   }
 
   close(): void {

@@ -1,84 +1,179 @@
 import { RECORDS_DIR } from "../base/layout.ts";
+import { badInput } from "../base/pawl-error.ts";
 import { DOCUMENT_CHECKS } from "../checks/documents.ts";
-import type { Artifact, Checkpoint, Depth, Pace, Part, Plan, PlannedStage } from "../flow/plan.ts";
-import { DEPTHS, type Method, type Profile, REVIEW_CLASSES, type ReviewClass, type StageDefinition } from "./method.ts";
+import {
+  type Artifact,
+  type Composition,
+  EACH_UNIT,
+  type Plan,
+  type PlannedPart,
+  type PlannedStage,
+} from "../flow/plan.ts";
+import {
+  DEPTHS,
+  type Method,
+  type PartDefinition,
+  type Profile,
+  REVIEW_CLASSES,
+  type StageDefinition,
+  type Switches,
+} from "./method.ts";
+import { profileNamed } from "./suggest.ts";
 
 export const SPACE_DIR = `${RECORDS_DIR}/default`;
 
-export interface Circumstances {
-  run: string;
-  /** The name of the project's folder of shared code knowledge. */
-  project: string;
-  existingCode: boolean;
-  pace: Pace;
-  depth: Depth;
-  reviewCap: ReviewClass;
+/** Without these there would be no units to build and no proof, so no switch turns them off. */
+const ALWAYS_CHECKED = ["units", "tests"];
+
+interface Context {
+  given: Composition;
+  switches: Switches;
+  depth: number;
+  record: string;
+  hasUnits: boolean;
 }
 
-/** Pure. The stages that a run of this profile will take here, cut into checkpoints. */
-export function composePlan(method: Method, profile: Profile, given: Circumstances): Plan {
-  const record = `${SPACE_DIR}/intents/${given.run}`;
-  const stages: PlannedStage[] = [];
-  const parts: Part[] = [];
-  for (const stage of profile.stages.flatMap((slug) => method.stages[slug] ?? [])) {
+/** Pure. The stages that a run will take here, and their parts. */
+export function composePlan(method: Method, given: Composition): Plan {
+  const profile = profileNamed(method, given.profile);
+  const switches = { ...profile.switches, ...given.switches };
+  const depth = given.depth ?? profile.depth;
+  const listed = stagesOf(method, profile, given);
+  const deploys = listed.some(
+    ({ deploys, slug }) =>
+      deploys && !given.skip.includes(slug) && (given.operations[slug] || given.add.includes(slug)),
+  );
+  const stages = listed.map((stage): PlannedStage => {
     const { slug, number, name, phase } = stage;
-    const leftOut = reasonToLeaveOut(stage, given);
-    stages.push({ slug, number, name, phase, leftOut });
-    if (!leftOut) addParts(parts, stage, record, given);
-  }
-  const { depth, pace } = given;
-  return { profile: profile.name, depth, pace, record, stages, checkpoints: checkpointsOf(parts, pace) };
-}
-
-function reasonToLeaveOut({ needs }: StageDefinition, { existingCode }: Circumstances): string | undefined {
-  if (needs === "existing-code" && !existingCode) return "there is no existing code";
-  return needs === "deployment" ? "no deployment is configured" : undefined;
-}
-
-function addParts(parts: Part[], stage: StageDefinition, record: string, given: Circumstances): void {
-  for (const part of stage.parts.filter(({ when }) => !when)) {
-    const folder = part.shared ? `${SPACE_DIR}/codekb/${given.project}` : `${record}/${stage.phase}/${stage.slug}`;
-    const listed = part.produces.map(
-      ({ id, lines, ids, commands }): Artifact => ({
-        id,
-        path: `${folder}/${id}.md`,
-        lines: lines[DEPTHS.indexOf(given.depth)] ?? 0,
-        ids,
-        commands,
-      }),
-    );
-    const earlier = parts.flatMap(({ outputs }) => outputs);
-    parts.push({
-      id: part.id,
-      stage: stage.slug,
-      title: part.title,
-      authored: part.author !== undefined,
-      writesSource: part.writesSource,
-      shared: part.shared,
-      conditional: part.conditional,
-      outputs: listed.filter(({ lines }) => lines > 0),
-      waived: listed.filter(({ lines }) => lines === 0).map(({ id }) => id),
-      // An input whose stage is off the plan is simply absent.
-      inputs: part.consumes.flatMap((id) => earlier.find((artifact) => artifact.id === id) ?? []),
-      checks: part.checks.map((name) => ({ name, reads: name in DOCUMENT_CHECKS ? "documents" : "source" })),
-      // The classes are in the order of how many reviews they allow: none, one, two.
-      reviews: Math.min(REVIEW_CLASSES.indexOf(part.review?.class ?? "none"), REVIEW_CLASSES.indexOf(given.reviewCap)),
-    });
-  }
-}
-
-/** Whatever the pace, a checkpoint stands before the first line of source and after the last. */
-function checkpointsOf(parts: Part[], pace: Pace): Checkpoint[] {
-  const checkpoints: Checkpoint[] = [];
-  let gathered: Part[] = [];
-  parts.forEach((part, index) => {
-    gathered.push(part);
-    const following = parts[index + 1];
-    if (!following) checkpoints.push({ kind: "result", title: "The result", parts: gathered });
-    else if (following.writesSource) checkpoints.push({ kind: "plan", title: "Before code", parts: gathered });
-    else if (pace === "stage") checkpoints.push({ kind: "stage", title: part.title, parts: gathered });
-    else return;
-    gathered = [];
+    return {
+      slug,
+      number,
+      name,
+      phase,
+      deploys: stage.deploys || undefined,
+      leftOut: reasonToLeaveOut(stage, profile, given, deploys),
+    };
   });
-  return checkpoints;
+  const taken = listed.filter((_, index) => !stages[index]?.leftOut);
+  const definitions = taken.flatMap(({ parts }) => parts);
+  requireInputs(listed, definitions, given);
+  const hasUnits = definitions.some(({ produces }) => produces.some(({ lists }) => lists === "units"));
+  const applies = {
+    sizing: given.sizing,
+    "no-code-stage": !definitions.some(({ writesSource, writes, merges }) => writesSource && !writes && !merges),
+  };
+  const record = `${SPACE_DIR}/intents/${given.run}`;
+  const context = { given, switches, depth: DEPTHS.indexOf(depth), record, hasUnits };
+  const parts: PlannedPart[] = [];
+  for (const stage of taken) {
+    for (const part of stage.parts)
+      if (!part.when || applies[part.when]) parts.push(planPart(stage, part, parts, context));
+  }
+  return {
+    given,
+    profile: profile.name,
+    depth,
+    testStrategy: given.testStrategy ?? given.depth ?? profile.testStrategy,
+    pace: given.pace ?? profile.pace,
+    skeleton: switches.skeleton,
+    planApproval: switches.planApproval,
+    learnings: switches.learnings,
+    playback: switches.summaryConfirmation,
+    disabled: switches.sensors
+      ? []
+      : [...new Set(definitions.flatMap(({ checks }) => checks))].filter((name) => !ALWAYS_CHECKED.includes(name)),
+    record,
+    stages,
+    parts,
+    inherits: [],
+  };
+}
+
+function stagesOf(method: Method, profile: Profile, { add, skip }: Composition): StageDefinition[] {
+  const all = Object.values(method.stages);
+  for (const slug of [...add, ...skip]) {
+    const stage = all.find((one) => one.slug === slug);
+    const refuse = (why: string, fix: string): Error => badInput("bad-composition", `The stage "${slug}" ${why}.`, fix);
+    if (!stage) throw refuse("does not exist", "`pawl plan --profile enterprise --json` lists them all.");
+    if (add.includes(slug) && skip.includes(slug)) throw refuse("is both added and skipped", "Choose one.");
+    if (skip.includes(slug) && stage.essential) throw refuse("cannot be skipped", "Leave it out of --skip.");
+  }
+  const stages = profile.stages.flatMap((slug) => method.stages[slug] ?? []);
+  for (const stage of all.filter(({ slug }) => add.includes(slug) && !profile.stages.includes(slug))) {
+    const place = stages.findIndex(({ number }) => number.localeCompare(stage.number, "en", { numeric: true }) > 0);
+    stages.splice(place < 0 ? stages.length : place, 0, stage);
+  }
+  return stages;
+}
+
+function reasonToLeaveOut(
+  { slug, needs }: StageDefinition,
+  { keeps }: Profile,
+  given: Composition,
+  deploys: boolean,
+): string | undefined {
+  if (given.skip.includes(slug)) return "skipped on request";
+  if (given.add.includes(slug) || keeps.includes(slug)) return undefined;
+  if (needs === "existing-code" && !given.existingCode) return "there is no existing code";
+  if (needs === "command" && !given.operations[slug])
+    return deploys ? "no command is configured for it" : "no deployment is configured";
+  return needs === "deployment" && !deploys ? "no deployment is configured" : undefined;
+}
+
+function requireInputs(listed: StageDefinition[], taken: PartDefinition[], { skip }: Composition): void {
+  for (const { slug, parts } of listed.filter((stage) => skip.includes(stage.slug))) {
+    const lost = parts.flatMap(({ produces }) => produces.map(({ id }) => id));
+    const starved = taken.find(({ requires }) => requires.some((id) => lost.includes(id)));
+    if (!starved) continue;
+    throw badInput(
+      "bad-composition",
+      `${starved.title} cannot do without what "${slug}" writes.`,
+      "Keep that stage, or skip both.",
+    );
+  }
+}
+
+function planPart(stage: StageDefinition, part: PartDefinition, earlier: PlannedPart[], context: Context): PlannedPart {
+  const { given, switches, depth, record } = context;
+  const perUnit = stage.perUnit && context.hasUnits;
+  const folder = part.shared
+    ? `${SPACE_DIR}/codekb/${given.project}`
+    : [record, stage.phase, ...(perUnit ? [EACH_UNIT] : []), stage.slug].join("/");
+  const listed = part.produces.map(
+    ({ template: _, lines, ...artifact }): Artifact => ({
+      ...artifact,
+      by: part.id,
+      path: `${folder}/${artifact.id}.md`,
+      lines: lines[depth] ?? 0,
+    }),
+  );
+  const written = earlier.flatMap(({ outputs }) => outputs);
+  const { id, title, writes, merges, shared, conditional, team } = part;
+  return {
+    id,
+    stage: stage.slug,
+    title,
+    authored: part.author !== undefined,
+    writesSource: part.writesSource || merges,
+    writes,
+    merges,
+    operation: part.operation ? (given.operations[stage.slug] ?? null) : undefined,
+    shared,
+    conditional: conditional && !given.add.includes(stage.slug),
+    perUnit,
+    checkpoint: stage.checkpoint,
+    outputs: listed.filter(({ lines }) => lines > 0),
+    waived: listed.filter(({ lines }) => lines === 0).map((artifact) => artifact.id),
+    // An input whose stage is off the plan is simply absent.
+    inputs: part.consumes.flatMap((wanted) => written.find((artifact) => artifact.id === wanted) ?? []),
+    checks: part.checks
+      .filter((name) => switches.sensors || ALWAYS_CHECKED.includes(name))
+      .map((name) => ({ name, reads: name in DOCUMENT_CHECKS ? "documents" : "source" })),
+    // The classes are in the order of how many reviews they allow: none, one, two.
+    reviews: Math.min(REVIEW_CLASSES.indexOf(part.review?.class ?? "none"), REVIEW_CLASSES.indexOf(switches.reviewCap)),
+    team:
+      switches.collaborators && team && team.mode !== "inline" && team.roles.length > 0
+        ? { mode: team.mode, roles: team.roles }
+        : undefined,
+  };
 }

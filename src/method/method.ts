@@ -113,9 +113,9 @@ export interface Method {
   profiles: Record<string, Profile>;
 }
 
-export function definitionOf(method: Method, part: { id: string; stage: string }): PartDefinition {
-  const definition = method.stages[part.stage]?.parts.find(({ id }) => id === part.id);
-  if (!definition) throw new Error(`The method has no part "${part.id}".`);
+export function definitionOf(method: Method, part: { definition: string; stage: string }): PartDefinition {
+  const definition = method.stages[part.stage]?.parts.find(({ id }) => id === part.definition);
+  if (!definition) throw new Error(`The method has no part "${part.definition}".`);
   return definition;
 }
 

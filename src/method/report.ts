@@ -2,17 +2,19 @@ import * as z from "zod/mini";
 import english from "zod/v4/locales/en.js";
 import { JOB_DIR } from "../base/layout.ts";
 import { messageOf } from "../base/pawl-error.ts";
-import type { AskedQuestion, Problem, ReportedFinding, Severity } from "../flow/events.ts";
+import type { AskedQuestion, Contribution, Problem, ReportedFinding, Severity } from "../flow/events.ts";
 
 export const REPORT_FILE = `${JOB_DIR}/report.json`;
 
-export interface Report {
+export interface Report extends Contribution {
   status: "done" | "questions" | "not_applicable" | "blocked";
   summary: string;
   reason: string;
   questions: AskedQuestion[];
   findings: ReportedFinding[];
   fixed: string[];
+  waived: Record<string, string>;
+  propose?: { profile: string; add: string[]; skip: string[]; reason: string } | null;
 }
 
 /** Words that only Pawl or a person may put on record. */
@@ -76,6 +78,21 @@ const reportSchema = z.object({
   questions: listOf(questionSchema),
   findings: listOf(findingSchema),
   fixed: listOf(scalar),
+  points: listOf(scalar),
+  objections: listOf(
+    z.object({
+      about: z.pipe(
+        word,
+        z.pipe(
+          z.enum(["fact", "judgment", "judgement"]),
+          z.transform((about) => (about === "fact" ? about : "judgment")),
+        ),
+      ),
+      problem: bounded,
+    }),
+  ),
+  waived: z._default(z.record(z.string(), bounded), {}),
+  propose: z.nullish(z.object({ profile: text, add: listOf(scalar), skip: listOf(scalar), reason: text })),
 });
 
 /** Pure. The report, or what to tell its author. */

@@ -7,7 +7,7 @@ import { JOB_FILE, type JobFile } from "./job-file.ts";
 import type { Turn, TurnOutcome, Worker } from "./worker.ts";
 
 /**
- * Plays a recording: a folder `<part>/<kind>-<version>` for each turn, with its `report.json`, its documents and its
+ * Plays a recording: a folder `[<unit>/]<part>/<kind>-<version>` for each turn, with its `report.json`, its documents and its
  * `source/`. A turn is found by what the job asks for, not by a count, so a resumed run replays the same.
  */
 export function createReplayWorker(recording: string, pauseMs: number): Worker {
@@ -29,7 +29,7 @@ export function createReplayWorker(recording: string, pauseMs: number): Worker {
 function play(recording: string, checkout: string): void {
   const job: JobFile = JSON.parse(readFileSync(join(checkout, JOB_FILE), "utf8"));
   const takes = Array.from({ length: job.version }, (_, index) =>
-    join(recording, job.part, `${job.kind}-${index + 1}`),
+    join(recording, job.unit ?? "", job.part, `${job.kind}-${index + 1}`),
   );
   const take = takes.findLast((folder) => existsSync(folder));
   if (!take) throw new Error(`The recording has no ${job.kind} job for ${job.part}.`);

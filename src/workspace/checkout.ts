@@ -45,6 +45,11 @@ export class Checkout {
     this.#makeFolders();
   }
 
+  /** Whether it has held a tree before, so that a reset writes only what differs. */
+  get isFilled(): boolean {
+    return existsSync(this.#state.index);
+  }
+
   /** Makes the directory and JOB_DIR exist. Safe while a reset runs. */
   async ensure(): Promise<void> {
     this.#makeFolders();

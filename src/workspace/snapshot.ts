@@ -32,7 +32,7 @@ interface Inventory {
   nested: Set<RawPath>;
 }
 
-export function takeSnapshot(paths: StorePaths): Promise<Snapshot> {
+export function takeSnapshot(paths: StorePaths, withhold?: (path: string) => boolean): Promise<Snapshot> {
   return withScratch(paths.scratch, async (scratch) => {
     const repository = await findRepository(paths.workspace);
     const inventory: Inventory = { files: new Set(), withheld: new Set(), nested: new Set() };
@@ -40,6 +40,9 @@ export function takeSnapshot(paths: StorePaths): Promise<Snapshot> {
       repository && readHead(repository),
       survey({ paths, scratch, inventory }, "", repository),
     ]);
+    for (const path of withhold ? inventory.files : []) {
+      if (withhold?.(shownPath(path)) && inventory.files.delete(path)) inventory.withheld.add(path);
+    }
     const tree = await storeFiles(paths, join(scratch, "index"), inventory.files);
     writeWhole(paths.excludes, rules, { flush: true });
     const shown = (raw: Iterable<RawPath>): string[] => [...raw].sort().map(shownPath);

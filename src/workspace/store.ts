@@ -4,13 +4,13 @@ import { badInput } from "../base/pawl-error.ts";
 import { addToIndex } from "./check-in.ts";
 import { Checkout, type CheckoutSource } from "./checkout.ts";
 import { placeCheckout, retireCheckouts } from "./checkout-state.ts";
-import { readOrNull, withScratch, writeWhole } from "./disk.ts";
+import { withScratch } from "./disk.ts";
 import type { Git } from "./git.ts";
-import { ensureStore, RUN_REF } from "./git-dir.ts";
+import { ensureStore } from "./git-dir.ts";
 import { storeGit } from "./git-settings.ts";
 import { Listing } from "./listing.ts";
 import { type Change, countChanges, DIFF_TREE, listTree, readBlobs, type Tree } from "./objects.ts";
-import { isSourcePath, rawPath } from "./raw-path.ts";
+import { isSourcePath, rawPath, shownPath } from "./raw-path.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { type Places, type StorePaths, storePaths } from "./store-paths.ts";
 
@@ -38,17 +38,17 @@ export class SourceStore implements CheckoutSource {
     return new SourceStore(paths);
   }
 
-  /** The workspace as it is now. */
-  async snapshot(): Promise<Snapshot> {
+  /** The workspace as it is now, without secret files and those that `withhold` names. */
+  async snapshot(withhold?: (path: string) => boolean): Promise<Snapshot> {
     const { workspace } = this.paths;
     if (!statSync(workspace, { throwIfNoEntry: false })?.isDirectory()) {
       throw badInput("workspace-missing", `${workspace} is not a folder.`, "Name an existing one with --workspace.");
     }
-    return takeSnapshot(this.paths);
+    return takeSnapshot(this.paths, withhold);
   }
 
-  list(tree: Tree): Promise<{ path: string; oid: string }[]> {
-    return listTree(this.git, tree);
+  async files(tree: Tree): Promise<string[]> {
+    return (await this.git.records(["ls-tree", "-r", "-z", "--name-only", tree])).map(shownPath);
   }
 
   /** Paths that name no file are absent. A symbolic link reads as its target's name. */
@@ -56,7 +56,7 @@ export class SourceStore implements CheckoutSource {
     const names = new Map(paths.filter(isSourcePath).map((path) => [path, `${tree}:${path}`]));
     const multiline = [...names.keys()].filter((path) => /[\r\n]/.test(path));
     if (multiline.length > 0) {
-      const oids = new Map((await this.list(tree)).map(({ path, oid }) => [path, oid]));
+      const oids = new Map((await listTree(this.git, tree)).map(({ path, oid }) => [path, oid]));
       for (const path of multiline) names.set(path, oids.get(path) ?? tree);
     }
     const blobs = await readBlobs(this.git, [...names.values()]);
@@ -91,16 +91,6 @@ export class SourceStore implements CheckoutSource {
       await addToIndex(git, [...files.keys()].map(rawPath));
       return git.line(["write-tree"]);
     });
-  }
-
-  /** Records an accepted job as one commit on the run's own ref. */
-  async commit(tree: Tree, message: string): Promise<string> {
-    const ref = join(this.paths.runStore, RUN_REF);
-    const parent = readOrNull(ref)?.toString().trim();
-    const commit = await this.git.line(["commit-tree", ...(parent ? ["-p", parent] : []), tree], message);
-    // Not update-ref, whose lock would outlive a kill. The run's lease already keeps other writers out.
-    writeWhole(ref, `${commit}\n`, { flush: true });
-    return commit;
   }
 
   /** The same name and directory give the same checkout, in this process or a later one. */

@@ -1,40 +1,48 @@
 // Plays the part of the driver, the agents and the person, with no I/O, so that thousands of runs take seconds.
 import { digestOf } from "../../src/base/digest.ts";
-import { checkSubject } from "../../src/flow/digests.ts";
-import { evolve } from "../../src/flow/evolve.ts";
+import { checkSubject, documentsOf, headsOf, sourceAt } from "../../src/flow/digests.ts";
+import { evolve, initialState } from "../../src/flow/evolve.ts";
 import { next } from "../../src/flow/next.ts";
-import { partsOf } from "../../src/flow/plan.ts";
-import { revisableParts, rule } from "../../src/flow/rule.ts";
-import { initialState, nextJobId, openFindings, stateOf } from "../../src/flow/state.ts";
+import { revisableParts } from "../../src/flow/notes.ts";
+import { rule } from "../../src/flow/rule.ts";
+import { nextJobId, openFindings, stateOf } from "../../src/flow/state.ts";
 import { composePlan } from "../../src/method/compose.ts";
 import { loadMethod } from "../../src/runs/project/load-method.ts";
 
 export const METHOD = loadMethod().method;
+export const DEPLOY = { command: ["deploy"], outputs: ["receipt"], seconds: 9, env: [], hosts: [], confined: true };
 const AT = "2030-01-01T00:00:00.000Z";
 const SPENT = { ms: 1000, usage: { tokens: 1, costUsd: null } };
 const PROBLEM = { code: "some-fault", message: "It went wrong." };
 
+/** The units that the next run will list: how many, and which each builds on. */
+export const UNITS = { count: 3, dependsOn: (index) => (index === 2 ? [1] : []) };
+
 export function begin({
   profile = "poc",
-  pace = "checkpoint",
   existingCode = true,
-  reviewCap = "advisory",
-  depth = "minimal",
-  jobs = 32,
+  jobs = 320,
+  parallel = 4,
+  deploys = false,
+  switches = {},
+  ...more
 } = {}) {
-  const plan = composePlan(METHOD, METHOD.profiles[profile], {
+  const operations = deploys ? { "deployment-execution": DEPLOY, "feedback-optimization": DEPLOY } : {};
+  const plan = composePlan(METHOD, {
     run: "r",
     project: "p",
+    profile,
     existingCode,
-    pace,
-    depth,
-    reviewCap,
+    sizing: false,
+    add: [],
+    skip: [],
+    operations,
+    switches,
+    ...more,
   });
-  const worker = { kind: "acp", title: "test", confined: true };
-  const limits = { jobs, seconds: 40 };
-  return initialState({
-    type: "run.started",
-    at: AT,
+  const worker = { kind: "acp", title: "test", confined: true, parallel };
+  const limits = { jobs, seconds: 400, requests: 9, storageMb: 9 };
+  const started = {
     run: "r",
     task: "A task",
     plan,
@@ -42,7 +50,10 @@ export function begin({
     source: "base",
     setup: "",
     worker,
-  });
+    adopted: {},
+    weakens: [],
+  };
+  return initialState({ type: "run.started", at: AT, ...started });
 }
 
 export const apply = (state, event) => evolve(state, { ...event, at: AT });
@@ -52,14 +63,51 @@ export function outcomeOf(state, step, luck = 0) {
   const job = step.job?.id;
   const either = (...options) => options[luck % options.length];
   switch (step.do) {
-    case "start":
-      return { type: "job.started", job: nextJobId(state), part: step.part.id, kind: step.kind, basis: step.basis };
+    case "start": {
+      const { part, kind, role, slot, basis } = step;
+      const given = documentsOf(state, [...part.inputs, ...part.outputs]);
+      return {
+        type: "job.started",
+        job: nextJobId(state),
+        part: part.id,
+        kind,
+        role,
+        slot,
+        basis,
+        given,
+        source: sourceAt(state, part),
+      };
+    }
+    case "resume":
+      return { type: "job.resumed", job };
+    case "merge": {
+      const heads = headsOf(state, step.part);
+      return {
+        type: "source.merged",
+        part: step.part.id,
+        heads,
+        of: [],
+        code: { source: heads, commit: "c" },
+        conflicts: either([], ["a.js"]),
+      };
+    }
+    case "operate":
+      return { type: "operation.started", part: step.part.id, attempt: step.attempt };
+    case "await-operation":
+      return {
+        type: "operation.finished",
+        part: step.part.id,
+        attempt: step.attempt,
+        problem: either(undefined, PROBLEM),
+      };
     case "repair":
       return { type: "job.returned", job };
     case "await":
       return either(
         { type: "job.submitted", job, ...SPENT, lastWords: "" },
-        { type: "job.interrupted", job, ms: 500, why: "crash" },
+        { type: "job.interrupted", job, ms: 500 },
+        { type: "job.paused", job, pause: { why: "quota", message: "" } },
+        { type: "job.paused", job, pause: { why: "permission", actions: ["x"], reason: "" } },
         { type: "job.failed", job, problem: PROBLEM, spent: SPENT },
       );
     case "collect":
@@ -95,6 +143,10 @@ export function outcomeOf(state, step, luck = 0) {
 
 /** Content comes from a small pool, so that a document often returns to an earlier version. */
 function delivery(state, { part, job }, luck) {
+  if (job.kind === "contribute") {
+    const objections = luck ? [{ about: luck % 2 ? "fact" : "judgment", problem: `Doubt ${luck}` }] : [];
+    return { type: "contribution.delivered", job: job.id, points: ["A point"], objections };
+  }
   if (job.kind === "review") {
     const findings = luck
       ? [{ severity: luck % 2 ? "major" : "minor", where: "", problem: `Fault ${luck}`, fix: "" }]
@@ -104,29 +156,61 @@ function delivery(state, { part, job }, luck) {
   }
   const documents = Object.fromEntries(part.outputs.map(({ path }) => [path, digestOf(`${path}${luck % 3}`)]));
   const assumptions = luck % 4 === 1 ? [{ question: "Is it so?", options: [], default: "Yes" }] : [];
-  const source = part.writesSource ? `tree${luck % 3}` : undefined;
-  return { type: "draft.delivered", job: job.id, documents, source, summary: "", assumptions };
+  const code = part.writesSource ? { source: `${part.id} ${luck % 3}`, commit: "c" } : undefined;
+  return {
+    type: "draft.delivered",
+    job: job.id,
+    documents,
+    facts: factsOf(part, luck),
+    code,
+    summary: "",
+    waivers: {},
+    assumptions,
+  };
 }
 
-function replyTo(state, decision, luck) {
-  if (decision.kind === "budget") return { choice: "extend" };
-  if (decision.kind === "questions")
-    return { choice: "answer", answers: Object.fromEntries(decision.questions.map(({ id }) => [id, "Because"])) };
+function factsOf({ outputs }, luck) {
+  const unit = (_, index) => ({
+    name: `u${index}`,
+    dependsOn: UNITS.dependsOn(index).map((other) => `u${other}`),
+    ids: [`FR${index}`],
+  });
+  return {
+    entries: {},
+    units: outputs.some(({ lists }) => lists)
+      ? Array.from({ length: Math.max(1, UNITS.count - (luck % 3)) }, unit)
+      : undefined,
+  };
+}
+
+function replyTo(state, { kind, questions, choices }, luck) {
+  if (kind === "questions")
+    return { choice: "answer", answers: Object.fromEntries(questions.map(({ id }) => [id, "Because"])) };
   const parts = revisableParts(state);
-  if (luck && parts.length > 0) return { choice: "changes", note: "Change it", on: [parts[luck % parts.length].id] };
-  return decision.kind === "failure" ? { choice: "retry" } : { choice: "approve", accept: ["all"] };
+  const open = choices
+    .map(({ name }) => name)
+    .filter((name) => name !== "decline" && (name !== "changes" || parts.length > 0));
+  const choice = open[luck % open.length];
+  return choice === "changes"
+    ? { choice, note: "Change it", on: [parts[luck % parts.length].id] }
+    : { choice, accept: ["all"] };
 }
 
-export function handEdit(state, luck) {
-  const documents = partsOf(state.started.plan).flatMap((part) =>
-    part.outputs.map(({ path }) => ({ part: part.id, path })),
-  );
-  const { part, path } = documents[luck % documents.length];
-  return { type: "document.edited", part, path, digest: digestOf(`${path}${luck % 5}`) };
+/** A person edits a document, or changes the plan. */
+export function amendment(state, luck) {
+  const parts = state.route.parts.filter(({ outputs }) => outputs.length > 0);
+  const part = parts[luck % parts.length];
+  const [{ path }] = part.outputs;
+  const edits = [{ part: part.id, documents: { [path]: digestOf(`${path}${luck % 5}`) }, facts: factsOf(part, luck) }];
+  const plan = composePlan(METHOD, { ...state.plan.given, profile: "classic" });
+  return {
+    type: "amendment.proposed",
+    amendment: { origin: "person", summary: "", notes: [], ...(luck % 7 ? { edits } : { edits: [], plan }) },
+  };
 }
 
 /** Goes on with everyone cooperating, and returns the steps taken. */
-export function playOut(from, most = 2000) {
+export function playOut(from, most = 20_000) {
   const steps = [];
   let state = from;
   for (let [step] = next(state); step && steps.length < most; [step] = next(state)) {
