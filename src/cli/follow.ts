@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode, PawlError } from "../base/pawl-error.ts";
-import { openDecision } from "../flow/next.ts";
+import { openDecisions } from "../flow/next.ts";
 import { type RunStatus, statusOf } from "../flow/progress.ts";
 import { holderOf } from "../ledger/lease.ts";
 import { applyRun } from "../runs/apply.ts";
@@ -54,7 +54,7 @@ export async function follow(journal: Journal, options: CommonOptions & { approv
     else if (!(await live.during(() => drive(journal, driving)))) throw busy(journal);
   }).finally(() => live.close());
 
-  const decision = openDecision(journal.state);
+  const [decision] = openDecisions(journal.state);
   const review: Lines =
     decision && !interactive && !options.json ? renderReview(safe(await reviewOf(journal, decision)), "brief") : [];
   const report = reportOn(journal);
@@ -76,7 +76,7 @@ async function converse(
   while (!signal.aborted) {
     const drove = await live.during(() => drive(journal, driving));
     if (!drove && !attached) throw busy(journal);
-    const decision = drove && openDecision(journal.state);
+    const [decision] = drove ? openDecisions(journal.state) : [];
     if (signal.aborted || (drove && journal.state.ending)) break;
     if (decision) {
       if (!(await interview(journal, decision))) break;

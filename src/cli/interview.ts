@@ -1,28 +1,31 @@
 import { PawlError } from "../base/pawl-error.ts";
 import { oneLine } from "../base/text.ts";
-import { CHOICES, type Choice, type Decision } from "../flow/decision.ts";
-import { lettered, readAnswer, readChoice, sameId } from "../flow/reply.ts";
-import { type Reply, revisableParts } from "../flow/rule.ts";
-import type { Question } from "../flow/state.ts";
-import { diffRun } from "../runs/apply.ts";
+import { type Choice, type Decision, unitsLostWith } from "../flow/decision.ts";
+import { readChoice } from "../flow/reply.ts";
+import type { Reply } from "../flow/rule.ts";
 import { decide, decider } from "../runs/decide.ts";
 import type { Journal } from "../runs/journal.ts";
-import { type Review, reviewOf } from "../runs/review.ts";
-import { paint, plain, print, safe } from "./output.ts";
+import { patchOf, type Review, reviewOf } from "../runs/review.ts";
+import { answers, changesWanted } from "./interview-changes.ts";
+import { joined, paint, plain, print, safe } from "./output.ts";
 import { agree, ask, discardTypedAhead, Withdrawn } from "./prompt.ts";
 import { renderPatch, renderReview } from "./render/review.ts";
-import { instant } from "./values.ts";
+import { instant, oneOf } from "./values.ts";
 
 /** A diff this short is quicker to read than to ask for. */
 const LINES_SHOWN_UNASKED = 60;
+/** Past this, the documents would scroll the summary away, so they are named and shown on request. */
+const LONGEST_PAGE = 200;
 
 /** Puts a decision to the person at the terminal. False if they leave it for later. */
 export async function interview(journal: Journal, decision: Decision): Promise<boolean> {
   const review = await reviewOf(journal, decision);
   await discardTypedAhead();
-  print(renderReview(safe(review), "fresh"));
+  const page = renderReview(safe(review), "fresh");
+  const isLong = joined(page).split("\n").length > LONGEST_PAGE;
+  print(isLong ? renderReview(safe(review), "brief") : page);
   const size = review.changes.reduce((lines, { added, removed }) => lines + (added ?? 0) + (removed ?? 0), 0);
-  if (decision.kind === "result" && size <= LINES_SHOWN_UNASKED) await printDiff(journal);
+  if (decision.kind === "result" && size <= LINES_SHOWN_UNASKED) await printDiff(journal, review);
   const over = new AbortController();
   const movedOn = journal.changed(over.signal).finally(() => over.abort());
   try {
@@ -42,78 +45,59 @@ export async function interview(journal: Journal, decision: Decision): Promise<b
 
 async function replyTo(journal: Journal, review: Review, decision: Decision, signal: AbortSignal): Promise<Reply> {
   if (decision.kind === "questions") return { choice: "answer", answers: await answers(review.questions, signal) };
-  const choices = CHOICES[decision.kind];
-  const canShow = review.changes.length > 0;
-  const menu =
-    choices.map(({ label }, index) => `${index + 1}. ${label}`).join("   ") + (canShow ? '   (or "diff")' : "");
-  const read = (typed: string): (Choice & { typed: string }) | undefined =>
-    canShow && typed.trim().toLowerCase() === "diff" ? undefined : { typed, ...readChoice(typed, choices) };
+  const views = new Map<string, () => unknown>();
+  if (review.parts.some(({ documents }) => documents.length > 0))
+    views.set("read", () => print(renderReview(safe(review), "whole")));
+  if (review.changes.length > 0) views.set("diff", () => printDiff(journal, review));
+  const also = views.size > 0 ? `   (or ${[...views.keys()].map((word) => `"${word}"`).join(", ")})` : "";
+  const menu = decision.choices.map(({ label }, index) => `${index + 1}. ${label}`).join("   ") + also;
+  const read = (typed: string): (() => unknown) | (Choice & { typed: string }) =>
+    views.get(typed.trim().toLowerCase()) ?? { typed, ...readChoice(typed, decision.choices) };
   for (;;) {
     const picked = await ask(menu, read, signal);
-    const choice = picked?.typed ?? "";
-    if (!picked) await printDiff(journal);
-    else if (picked.name === "changes") {
-      const changes = await changesWanted(journal, review, signal);
-      if (changes) return { choice, ...changes };
-    } else if (picked.name === "retry")
-      return { choice, note: await ask("Any advice for the agent? (Enter for none)", String, signal) };
-    else if (decision.kind === "budget" && decision.spent === "deadline" && picked.name === "extend") {
-      return { choice, limits: { deadline: await ask("Until when? (such as 2h)", instant, signal) } };
-    } else if (await confirmed(picked.name, review, signal))
-      return { choice, accept: review.findings.map(({ id }) => id) };
+    if (typeof picked === "function") {
+      await picked();
+      continue;
+    }
+    const rest = await detailsOf(picked.name, journal, review, decision, signal);
+    if (rest) return { choice: picked.typed, ...rest };
   }
 }
 
-function confirmed(choice: string, { findings }: Review, signal: AbortSignal): Promise<boolean> | boolean {
-  if (choice === "decline") return agree("End this run for good?", signal);
-  if (choice !== "approve" || findings.length === 0) return true;
-  return agree(`Accept ${findings.map(({ id }) => id).join(", ")} unrepaired?`, signal);
-}
-
-/** An assumption is answered only if the person says something else than it does. */
-async function answers(questions: Question[], signal: AbortSignal): Promise<Record<string, string>> {
-  const given: Record<string, string> = {};
-  for (const question of questions) {
-    const { id, options, default: fallback } = question;
-    const lines = [`${id} ${question.question}`, ...options.map(lettered), fallback && `(Enter keeps: ${fallback})`];
-    const read = (typed: string): string | undefined =>
-      (fallback && typed.trim() === "") || readAnswer(typed, question) === fallback ? undefined : typed;
-    const typed = await ask(lines.flatMap((line) => (line ? oneLine(line) : [])).join("\n"), read, signal);
-    if (typed !== undefined) given[id] = typed;
-  }
-  return given;
-}
-
-async function changesWanted(
+/** What else a choice needs. Nothing if the person thinks better of it. */
+async function detailsOf(
+  choice: Choice["name"],
   journal: Journal,
   review: Review,
+  decision: Decision,
   signal: AbortSignal,
 ): Promise<Omit<Reply, "choice"> | undefined> {
-  const overruled: Record<string, string> = {};
-  const [example] = review.questions;
-  let note = "";
-  for (let asking = true; asking; ) {
-    const something = review.findings.length > 0 || Object.keys(overruled).length > 0;
-    const enter =
-      review.findings.length > 0 ? "to have the findings repaired" : something ? "for nothing more" : "to go back";
-    const hint = `Enter ${enter}${example ? `; an id such as ${example.id} to overrule that assumption` : ""}`;
-    note = (await ask(`What should change?\n(${hint})`, String, signal)).trim();
-    const assumption = review.questions.find(({ id }) => sameId(note, id));
-    if (assumption) Object.assign(overruled, await answers([assumption], signal));
-    else if (!note) return something ? { answers: overruled } : undefined;
-    asking = assumption !== undefined;
+  const { findings, lessons } = review;
+  if (choice === "changes") return changesWanted(journal, review, signal);
+  if (choice === "decline") return (await agree("End this run for good?", signal)) ? {} : undefined;
+  if (decision.kind === "failure" && choice === "skip") {
+    return (await agree(`Go on without ${unitsLostWith(journal.state, decision.part).join(", ")}?`, signal))
+      ? {}
+      : undefined;
   }
-  const parts = revisableParts(journal.state);
-  const where = { id: "this", question: "", options: parts.map(({ title }) => title) };
-  const read = (typed: string): string => {
-    const title = readAnswer(typed, where);
-    if (!where.options.includes(title)) throw new Error("Give one of the letters.");
-    return title;
-  };
-  const menu = `Where? What rests on it is redone too.\n${where.options.map(lettered).join("   ")}`;
-  return { answers: overruled, note, on: parts.length > 1 ? [await ask(menu, read, signal)] : undefined };
+  if (decision.kind === "failure")
+    return { note: await ask("Any advice for the agent? (Enter for none)", String, signal) };
+  if (decision.kind === "budget" && decision.spent === "deadline")
+    return { limits: { deadline: await ask("Until when? (such as 2h)", instant, signal) } };
+  const accept = findings.map(({ id }) => id);
+  if (accept.length > 0 && !(await agree(`Accept ${accept.join(", ")} unrepaired?`, signal))) return undefined;
+  const keep: string[] = [];
+  for (const { id, text } of lessons) {
+    const scope = await ask(
+      `Keep for later work? "${oneLine(text, 200)}"\n(project, team, or Enter for no)`,
+      (typed) => oneOf(["no", "project", "team"])(typed || "no"),
+      signal,
+    );
+    if (scope !== "no") keep.push(`${id}=${scope}`);
+  }
+  return { accept, keep };
 }
 
-async function printDiff(journal: Journal): Promise<void> {
-  print(["", renderPatch(plain((await diffRun(journal)).patch))]);
+async function printDiff(journal: Journal, review: Review): Promise<void> {
+  print(["", renderPatch(plain(await patchOf(journal, review)))]);
 }

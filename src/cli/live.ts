@@ -1,6 +1,7 @@
 import { oneLine } from "../base/text.ts";
-import { narrate } from "../flow/narrate.ts";
+import { DOING, narrate } from "../flow/narrate.ts";
 import { next } from "../flow/next.ts";
+import { usageIn } from "../flow/tally.ts";
 import type { Journal } from "../runs/journal.ts";
 import { paint, plain } from "./output.ts";
 import { duration, usageText } from "./render/figures.ts";
@@ -27,8 +28,7 @@ export class Live {
     this.#stream = stream;
     this.#unlisten = journal.listen((event, before) => {
       const { text, tone } = narrate(before, event);
-      this.#activity = "";
-      this.#since = Date.now();
+      if (!event.type.startsWith("request.")) [this.#activity, this.#since] = ["", Date.now()];
       if (tone === "step" && event.type === "job.started" && this.#timer) return;
       if (tone !== "detail") stream.write(`${this.#timer ? CLEAR_LINE : ""}${MARKS[tone]} ${plain(text)}\n`);
     });
@@ -56,16 +56,19 @@ export class Live {
 
   #draw(): void {
     const { state } = this.#journal;
-    const [step] = next(state);
+    const steps = next(state).flatMap((step) => ("part" in step ? [step] : []));
+    const [step] = steps;
     const kind = step && ("job" in step ? step.job.kind : "kind" in step && step.kind);
-    const verb = kind === "review" ? "reviewing" : kind ? "writing" : "checking";
-    const doing = step && "part" in step ? `${step.part.title}: ${verb}` : "Finishing";
+    const verb = kind ? DOING[kind] : step?.do === "check" ? "checking" : "running";
+    const doing = step
+      ? `${step.part.title}: ${verb}${steps.length > 1 ? `, and ${steps.length - 1} more` : ""}`
+      : "Finishing";
     const seconds = Math.floor((Date.now() - this.#since) / 1000);
     const facts = [
       `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`,
       `job ${state.counts.jobs}`,
-      state.started.worker.kind === "acp" && `${duration(state.workedMs / 1000 + seconds)} in all`,
-      state.started.worker.kind === "acp" && state.usage && usageText(state.usage),
+      state.started.worker.kind === "acp" && `${duration(state.tally.ms / 1000 + seconds)} in all`,
+      state.started.worker.kind === "acp" && usageText(usageIn(state.tally, state.started.worker.brokered)),
       plain(oneLine(this.#activity.slice(0, 400), 100)),
     ];
     const frame = FRAMES[Math.floor(Date.now() / FRAME_MS) % FRAMES.length] ?? "";

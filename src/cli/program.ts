@@ -32,8 +32,8 @@ export function buildProgram(finished: (code: ExitCode) => void): Command {
     .addHelpText("after", '\nTo begin: pawl demo, or pawl run "<task>" in a project.');
   for (const [heading, declarations] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const { usage, help, options = [], load } of declarations) {
-      const command = program.command(usage).description(help);
+    for (const { usage, help, options = [], takesCommandLine = false, load } of declarations) {
+      const command = program.command(usage).description(help).allowUnknownOption(takesCommandLine);
       for (const one of [...options, ...COMMON]) command.addOption(one);
       command.action(async (...given) => finished(await (await load())(...(given as never[]))));
     }

@@ -1,64 +1,79 @@
 import { badInput } from "../base/pawl-error.ts";
-import type { Limits } from "../flow/events.ts";
-import type { CheckpointKind, Depth, Pace } from "../flow/plan.ts";
+import type { Depth, Pace } from "../flow/plan.ts";
 import type { ReviewClass } from "../method/method.ts";
-import type { ContainerChoice, Isolation } from "../sandbox/sandbox.ts";
-import { type EngineChoice, parseEngineCommand } from "../workers/engines/engines.ts";
+import { workspaceAt } from "../runs/home.ts";
+import { loadMethod } from "../runs/project/load-method.ts";
+import { readParameters, readSwitches } from "../runs/project/parameters.ts";
+import type { Wish } from "../runs/propose.ts";
+import type { Recomposition } from "../runs/recompose.ts";
 import type { CommonOptions } from "./context.ts";
-import { atTerminal } from "./output.ts";
+import { type LimitOptions, limitsIn } from "./limit-options.ts";
 
-export interface LimitOptions {
-  maxTurns?: number;
-  timeoutS?: number;
-  deadline?: string;
-}
+// From the options that shape a plan to what the services take.
 
-export interface PlanOptions extends CommonOptions, LimitOptions {
-  prompt?: string;
+export interface ComposeOptions extends CommonOptions {
   profile?: string;
+  add?: string[];
+  skip?: string[];
   pace?: Pace;
   depth?: Depth;
+  testStrategy?: Depth;
   reviewCap?: ReviewClass;
+  set?: string[];
 }
 
-export interface WorkOptions extends CommonOptions {
-  engine?: string;
-  engineCommand?: string;
-  model?: string;
-  allowHost?: string[];
-  allowEnv?: string[];
-  isolation?: Isolation;
-  image?: string;
-  containerRuntime?: string;
-  allowHostExecution?: boolean;
-  idleTimeoutS?: number;
-  approve?: CheckpointKind[];
+export interface PlanOptions extends ComposeOptions, LimitOptions {
+  prompt?: string;
+  projectType?: "greenfield" | "brownfield";
+  parametersFile?: string;
 }
 
-export function limitsIn({ maxTurns, timeoutS, deadline }: LimitOptions): Partial<Limits> {
-  return { jobs: maxTurns, seconds: timeoutS, deadline };
+export function compositionIn({
+  profile,
+  add = [],
+  skip = [],
+  pace,
+  depth,
+  testStrategy,
+  reviewCap,
+  set = [],
+}: ComposeOptions): Recomposition & Required<Pick<Recomposition, "add" | "skip">> {
+  const slugs = (names: string[]): string[] => names.map((name) => name.toLowerCase().replace(/[\s_]+/g, "-"));
+  return {
+    profile,
+    add: slugs(add),
+    skip: slugs(skip),
+    pace,
+    depth,
+    testStrategy,
+    switches: { ...readSwitches(set), ...(reviewCap && { reviewCap }) },
+  };
 }
 
-export function engineIn({ engine, engineCommand, model, allowHost, allowEnv }: WorkOptions): Partial<EngineChoice> {
-  const command = engineCommand === undefined ? undefined : parseEngineCommand(engineCommand, process.cwd());
-  return { name: command ? "command" : engine?.trim().toLowerCase(), command, model, hosts: allowHost, env: allowEnv };
-}
-
-export function isolationIn({ isolation, allowHostExecution }: WorkOptions): Isolation | undefined {
-  if (isolation !== "trusted-host" || allowHostExecution) return isolation;
-  const message = "With trusted-host, the agent and the code that it writes can do all that you can.";
-  throw badInput("unconfirmed-host-execution", message, "Add --allow-host-execution if you mean it.");
-}
-
-export function containerIn({ isolation, image, containerRuntime: runtime }: WorkOptions): ContainerChoice | undefined {
-  if (image === undefined && runtime === undefined) return undefined;
-  if (isolation === "container" && image !== undefined) return { image, runtime };
-  throw badInput("bad-usage", "A container is named in part only.", "Give both `--isolation container` and --image.");
-}
-
-/** Otherwise an attached agent, finding itself stopped, could wave itself through. */
-export function requirePersonForPolicy(options: WorkOptions, attached: boolean): void {
-  if (!attached || !options.approve?.length || atTerminal(options)) return;
-  const message = "An attached run takes --approve only from a person at a terminal.";
-  throw badInput("needs-terminal", message, "Leave it out, and a person will be asked at each stop.");
+/** A flag outranks the parameters file. */
+export function wishIn(words: string[], options: PlanOptions): Wish {
+  if (options.prompt !== undefined && words.length > 0) {
+    throw badInput("bad-usage", "The task was given both as an argument and as --prompt.", "Give it once, in quotes.");
+  }
+  const workspace = workspaceAt(options.workspace);
+  const file =
+    options.parametersFile === undefined
+      ? undefined
+      : readParameters(options.parametersFile, loadMethod(workspace).method);
+  const flags = compositionIn(options);
+  const projectType = options.projectType ?? file?.projectType;
+  return {
+    workspace,
+    task: options.prompt ?? words.join(" "),
+    profile: flags.profile ?? file?.profile,
+    pace: flags.pace,
+    depth: flags.depth ?? file?.depth,
+    testStrategy: flags.testStrategy ?? file?.testStrategy,
+    add: [...(file?.add ?? []), ...flags.add],
+    skip: [...(file?.skip ?? []), ...flags.skip],
+    switches: { ...file?.switches, ...flags.switches },
+    operations: file?.operations,
+    existingCode: projectType && projectType === "brownfield",
+    limits: limitsIn(options),
+  };
 }

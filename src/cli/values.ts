@@ -10,6 +10,17 @@ export function wholeNumber(most: number): (text: string) => number {
   };
 }
 
+export function amount(text: string): number {
+  const value = Number(/^\$?(\d{1,7}(?:\.\d{1,6})?)$/.exec(text.trim())?.[1]);
+  if (value > 0) return value;
+  throw new InvalidArgumentError("Give an amount above zero, with a point for decimals, such as 2.50.");
+}
+
+/** For an option that may be repeated. */
+export function each(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text.trim()];
+}
+
 export function oneOf<Word extends string>(words: readonly Word[]): (text: string) => Word {
   return (text) => {
     const word = words.find((known) => known === text.trim().toLowerCase());
@@ -25,8 +36,9 @@ export function list(text: string, earlier: string[] = []): string[] {
 
 export function approvable(text: string, earlier: string[] = []): string[] {
   const kinds = ["plan", "stage", "result"];
-  const named = list(text).map(oneOf([...kinds, "all"]));
-  return [...new Set([...earlier, ...(named.includes("all") ? kinds : named)])];
+  const named = list(text).map(oneOf([...kinds, "all", "operation"]));
+  // An operation acts outside the project, so it has to be named.
+  return [...new Set([...earlier, ...named.flatMap((kind) => (kind === "all" ? kinds : [kind]))])];
 }
 
 /** `Q1=text`, or the text alone where there is one question. */

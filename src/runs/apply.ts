@@ -1,8 +1,12 @@
 import { digestOf } from "../base/digest.ts";
 import { badInput, PawlError } from "../base/pawl-error.ts";
 import { someOf } from "../base/text.ts";
-import { documentsOf, sourceAt } from "../flow/digests.ts";
+import { documentsOf, finalSource, headsOf } from "../flow/digests.ts";
+import { stateOf } from "../flow/state.ts";
+import { SPACE_DIR } from "../method/compose.ts";
+import { withLessons } from "../method/lessons.ts";
 import { applyChanges } from "../workspace/apply.ts";
+import { mergeHeads } from "../workspace/history.ts";
 import type { Change } from "../workspace/store.ts";
 import type { Journal } from "./journal.ts";
 import { readDocument } from "./plain-files.ts";
@@ -18,9 +22,20 @@ export interface Applied {
 /** The run's changes to the source so far, against the snapshot that it started from. */
 export async function diffRun(journal: Journal): Promise<{ run: string; changes: Change[]; patch: string }> {
   const store = await storeOf(journal);
-  const [from, to] = [journal.state.started.source, sourceAt(journal.state)];
+  const [from, to] = [journal.state.started.source, await sourceSoFar(journal)];
   const [changes, patch] = await Promise.all([store.changes(from, to), store.diff(from, to)]);
   return { run: journal.id, changes, patch };
+}
+
+/** Units that are not merged yet are shown as they would be. */
+export async function sourceSoFar(journal: Journal): Promise<string> {
+  const { state } = journal;
+  const code = state.route.parts.filter(({ writesSource }) => writesSource);
+  const merging = code.find(({ merges }) => merges);
+  if (!merging || stateOf(state, merging.id).draft?.merged?.heads === headsOf(state, merging))
+    return finalSource(state);
+  const heads = code.flatMap(({ id, merges }) => (merges ? [] : (stateOf(state, id).draft?.code ?? [])));
+  return (await mergeHeads(await storeOf(journal), state.started.source, heads)).source;
 }
 
 /** Merges an approved result into the working files, all of it or none. */
@@ -48,7 +63,7 @@ export async function applyRun(journal: Journal, dryRun = false): Promise<Applie
   return { run, changed, kept };
 }
 
-/** The code map is shared by a project's runs. A newer one replaces an older that Pawl wrote, and nothing else. */
+/** What a project's runs share. A newer code map replaces one that Pawl wrote, and lessons are added to the memory files. */
 function sharedDocuments(journal: Journal): Record<"replaced" | "fresh", Map<string, Uint8Array>> & { kept: string[] } {
   const { ledger } = journal.home;
   const sorted = {
@@ -57,11 +72,19 @@ function sharedDocuments(journal: Journal): Record<"replaced" | "fresh", Map<str
     kept: [] as string[],
   };
   for (const [path, digest] of Object.entries(documentsOf(journal.state))) {
-    if (path.startsWith(`${journal.state.started.plan.record}/`)) continue;
+    if (path.startsWith(`${journal.state.plan.record}/`)) continue;
     const there = readDocument(journal.workspace, path);
     if (there && !ledger.hasBlob(digestOf(there))) sorted.kept.push(path);
     else sorted.fresh.set(path, ledger.blob(digest));
     if (there && sorted.fresh.has(path)) sorted.replaced.set(path, there);
+  }
+  for (const scope of ["project", "team"]) {
+    const lessons = journal.state.lessons.filter((lesson) => lesson.scope === scope);
+    const path = `${SPACE_DIR}/memory/${scope}.md`;
+    const there = lessons.length > 0 ? readDocument(journal.workspace, path) : undefined;
+    if (lessons.length > 0)
+      sorted.fresh.set(path, Buffer.from(withLessons(there?.toString() ?? "", lessons, journal.state.started)));
+    if (there) sorted.replaced.set(path, there);
   }
   return sorted;
 }

@@ -2,14 +2,16 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { badInput } from "../base/pawl-error.ts";
-import type { Decider } from "../flow/events.ts";
+import type { Decider } from "../flow/ruling.ts";
 import { holderOf, takeLease } from "../ledger/lease.ts";
+import { childrenOf } from "../sandbox/paths.ts";
 import { removeSpareCheckouts } from "../workspace/spares.ts";
 import { hasEnded, type ListedRun } from "./find.ts";
+import { takeHandEdits } from "./hand-edits.ts";
 import type { Home } from "./home.ts";
 import { Journal } from "./journal.ts";
-import { removeOpenFolder, takeHandEdits } from "./open-folder.ts";
-import { storeOf } from "./store.ts";
+import { removeOpenFolder } from "./open-folder.ts";
+import { shelvesOf, storeOf } from "./store.ts";
 
 const DRIVER_STOPS_WITHIN_MS = 10_000;
 
@@ -35,9 +37,12 @@ export async function cancelRun(journal: Journal, by: Decider): Promise<void> {
 /** Open runs are left alone, and so is what they share with the rest of their project. */
 export async function cleanRuns(home: Home, runs: ListedRun[]): Promise<{ cleaned: string[]; open: string[] }> {
   const [ended, open] = [runs.filter(hasEnded), runs.filter((run) => !hasEnded(run))];
-  for (const { run: id, workspace } of ended) await tidyIfFree(new Journal(home, { id, workspace }));
+  for (const { run: id, workspace } of ended) {
+    await tidyIfFree(new Journal(home, { id, workspace }));
+    removeFolder(join(home.runDir(id), "transcripts"));
+  }
   for (const workspace of new Set(ended.map((run) => run.workspace))) {
-    await removeSpareCheckouts(home.projectDir(workspace));
+    for (const shelf of childrenOf(shelvesOf(home, workspace))) await removeSpareCheckouts(shelf);
     if (!open.some((run) => run.workspace === workspace)) removeFolder(home.cacheDir(workspace));
   }
   return { cleaned: ended.map(({ run }) => run), open: open.map(({ run }) => run) };

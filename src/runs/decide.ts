@@ -1,18 +1,18 @@
 import { userInfo } from "node:os";
 import { badInput, PawlError } from "../base/pawl-error.ts";
 import type { Decision } from "../flow/decision.ts";
-import type { Decider, Ruling } from "../flow/events.ts";
-import { openDecision } from "../flow/next.ts";
+import { openDecisions } from "../flow/next.ts";
 import { findingsAt, type Reply, rule } from "../flow/rule.ts";
+import type { Decider, Ruling } from "../flow/ruling.ts";
 import type { RunState } from "../flow/state.ts";
 import { allRuns, type Place, runsAt } from "./find.ts";
+import { takeHandEdits } from "./hand-edits.ts";
 import { Journal } from "./journal.ts";
-import { takeHandEdits } from "./open-folder.ts";
 
 const MOST_CHARACTERS = 16_000;
 
 export interface DecisionRequest extends Reply {
-  /** The decision that the person saw. Without it, whichever is open. */
+  /** The decision that the person saw. Without it, the one that is open. */
   id?: string;
   by: Decider;
   reference?: string;
@@ -25,7 +25,7 @@ export function decider(channel: Decider["channel"], actor?: string): Decider {
 /** The run that waits on a decision. */
 export function runWaitingOn(place: Place, id: string): Journal {
   const runs = place.workspace ? runsAt(place) : allRuns(place.home);
-  const found = runs.find(({ decision }) => decision === id);
+  const found = runs.find(({ decisions }) => decisions.includes(id));
   if (!found) throw stale(id);
   return new Journal(place.home, { id: found.run, workspace: found.workspace });
 }
@@ -38,33 +38,42 @@ export function decide(journal: Journal, request: DecisionRequest): { decision: 
   ) {
     throw badInput("too-long", `A note or answer may have ${MOST_CHARACTERS} characters at most.`, "Shorten it.");
   }
-  if (openDecision(journal.state)) takeHandEdits(journal);
+  takeHandEdits(journal);
   recordStop(journal, id);
   let made: { decision: Decision; ruling: Ruling } | undefined;
-  journal.recordIf((state) => {
-    const decision = openDecision(state);
-    if (decision?.id !== id) return undefined;
-    made = { decision, ruling: rule(state, decision, request, new Date().toISOString()) };
-    if (!mayDecide(state, by, made.ruling)) throw needsTerminal(journal);
-    return { type: "decision.made", decision: id, ruling: made.ruling, by, reply: choice, reference };
-  });
+  journal.home.ledger.durably(() =>
+    journal.recordIf((state) => {
+      const decision = openDecisions(state).find((open) => open.id === id);
+      if (!decision) return undefined;
+      made = { decision, ruling: rule(state, decision, request, new Date().toISOString()) };
+      if (!mayDecide(state, by, made.ruling)) throw needsTerminal(journal);
+      return { type: "decision.made", decision: id, ruling: made.ruling, by, reply: choice, reference };
+    }),
+  );
   if (!made) throw stale(id);
-  journal.home.ledger.flush();
   return made;
 }
 
 /** Puts on record, once, that the run stopped for a decision. */
 export function recordStop(journal: Journal, id: string): void {
+  if (journal.state.asked.includes(id)) return;
   journal.recordIf((state) => {
-    const decision = openDecision(state);
-    if (decision?.id !== id || state.asked === id) return undefined;
+    const decision = openDecisions(state).find((open) => open.id === id);
+    if (!decision || state.asked.includes(id)) return undefined;
     return { type: "decision.asked", decision: id, kind: decision.kind, title: decision.title };
   });
 }
 
-export function requireDecision(journal: Journal): Decision {
-  const decision = openDecision(journal.state);
-  if (decision) return decision;
+export function requireDecision(journal: Journal, id?: string): Decision {
+  const [decision, ...others] = openDecisions(journal.state).filter((open) => id === undefined || open.id === id);
+  if (decision && others.length === 0) return decision;
+  if (id) throw stale(id);
+  if (decision)
+    throw badInput(
+      "which-decision",
+      `Run ${journal.id} waits for ${others.length + 1} decisions.`,
+      "Name one by its id. `pawl decisions` lists them.",
+    );
   throw badInput(
     "nothing-to-decide",
     `Run ${journal.id} waits for no decision.`,
@@ -72,13 +81,20 @@ export function requireDecision(journal: Journal): Decision {
   );
 }
 
-/** A policy passes the checkpoints that it was given, and accepts no finding worse than minor. */
-export function approveByPolicy(journal: Journal, decision: Decision, kinds: string[]): boolean {
-  if (!("checkpoint" in decision) || !kinds.includes(decision.kind)) return false;
-  if (findingsAt(journal.state, decision).some(({ severity }) => severity !== "minor")) return false;
-  const by = decider("policy", `--approve ${decision.kind}`);
-  decide(journal, { id: decision.id, choice: "approve", accept: ["all"], by });
-  return true;
+/** A policy passes the kinds that it was given. It accepts no finding worse than minor, and repeats no operation. */
+export function approveByPolicy(journal: Journal, decision: Decision, kinds: string[]): void {
+  const passes =
+    "checkpoint" in decision
+      ? findingsAt(journal.state, decision).every(({ severity }) => severity === "minor")
+      : decision.kind === "operation" && decision.attempt === 1 && decision.part.operation;
+  if (!passes || !kinds.includes(decision.kind) || !openDecisions(journal.state).some(({ id }) => id === decision.id))
+    return;
+  decide(journal, {
+    id: decision.id,
+    choice: "approve",
+    accept: ["all"],
+    by: decider("policy", `--approve ${decision.kind}`),
+  });
 }
 
 /** An attached agent can run commands, so a command alone does not show that a person decided. A retry grants nothing. */

@@ -6,28 +6,48 @@ import { badInput, type PawlError } from "../base/pawl-error.ts";
 import { sandboxProblem } from "../sandbox/open.ts";
 import { bundled } from "./bundled.ts";
 import { type Home, realPath } from "./home.ts";
+import type { Wish } from "./propose.ts";
 import { startRun } from "./start.ts";
 
-const TASK = "Orders over 100 lose their discount";
+/** Each has a folder in `demo/`, with the project as it starts and the recording. */
+const DEMOS: Record<string, { folder: string; wish: Omit<Wish, "workspace"> }> = {
+  bugfix: {
+    folder: "shop",
+    wish: { task: "Orders over 100 lose their discount", switches: { reviewCap: "adversarial" } },
+  },
+};
 
 /** Makes the demo's project and starts its run. `unconfined` says why there is no sandbox, if there is none. */
 export async function startDemo(
   home: Home,
-  options: { directory?: string; unattended: boolean },
+  options: { directory?: string; profile?: string; unattended: boolean },
 ): Promise<Awaited<ReturnType<typeof startRun>> & { unconfined: PawlError | null }> {
-  const workspace = realPath(resolve(options.directory ?? join(mkdtempSync(join(tmpdir(), "pawl-demo-")), "shop")));
+  const name = options.profile?.trim().toLowerCase() ?? "bugfix";
+  const demo = Object.hasOwn(DEMOS, name) ? DEMOS[name] : undefined;
+  if (!demo)
+    throw badInput(
+      "unknown-profile",
+      `There is no demo of "${name}".`,
+      `Use one of: ${Object.keys(DEMOS).join(", ")}.`,
+    );
+  const workspace = realPath(
+    resolve(options.directory ?? join(mkdtempSync(join(tmpdir(), "pawl-demo-")), demo.folder)),
+  );
   home.requireApartFrom(workspace);
-  makeProject(workspace);
+  makeProject(bundled("demo", name, "project"), workspace);
   // Every line that the demo runs is Pawl's own, so it may go without the fence that real runs need.
   const unconfined = await sandboxProblem();
   const started = await startRun(
     home,
-    { workspace, task: TASK, reviewCap: "adversarial" },
+    { workspace, ...demo.wish },
     {
-      worker: { kind: "replay" },
+      worker: { kind: "replay", recording: `demo/${name}/recording` },
+      models: {},
+      hostExecution: false,
+      parallel: 4,
       isolation: unconfined ? "trusted-host" : "sandbox",
       idleSeconds: 60,
-      approve: options.unattended ? ["plan", "result"] : [],
+      approve: options.unattended ? ["stage", "plan", "result"] : [],
       applyWhenDone: options.unattended,
     },
   );
@@ -35,8 +55,7 @@ export async function startDemo(
 }
 
 /** The folder may hold what an interrupted attempt left there, and nothing else. */
-function makeProject(workspace: string): void {
-  const project = bundled("demo", "project");
+function makeProject(project: string, workspace: string): void {
   const isOurs = (path: string): boolean => {
     const [ours, theirs] = [join(project, path), join(workspace, path)];
     if (!statSync(theirs, { throwIfNoEntry: false })?.isFile()) {
@@ -62,7 +81,7 @@ function makeProject(workspace: string): void {
   for (const words of [
     ["init", "-q", "-b", "main"],
     ["add", "-A"],
-    [...identity, "commit", "-qm", "Price an order"],
+    [...identity, "commit", "-qm", "Begin"],
   ]) {
     execFileSync("git", words, { cwd: workspace, env, stdio: "pipe" });
   }

@@ -5,7 +5,8 @@ import { someOf } from "../base/text.ts";
 import type { RunRow } from "../ledger/chain.ts";
 import { holderOf } from "../ledger/lease.ts";
 import { type Home, realPath } from "./home.ts";
-import { Journal, type RunSummary } from "./journal.ts";
+import { Journal } from "./journal.ts";
+import type { RunSummary } from "./summary.ts";
 
 export interface ListedRun extends RunSummary {
   run: string;

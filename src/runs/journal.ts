@@ -1,26 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Digest } from "../base/digest.ts";
-import { oneLine, textOf } from "../base/text.ts";
+import { textOf } from "../base/text.ts";
 import type { RunEvent, Stamped, Started } from "../flow/events.ts";
-import { evolve, fold } from "../flow/evolve.ts";
-import { openDecision } from "../flow/next.ts";
-import { type RunStatus, statusOf } from "../flow/progress.ts";
-import { initialState, type RunState } from "../flow/state.ts";
+import { evolve, fold, initialState } from "../flow/evolve.ts";
+import type { RunState } from "../flow/state.ts";
 import { BEGINNING, type EventRow, type Position } from "../ledger/chain.ts";
 import type { Home } from "./home.ts";
+import { keepState, keptState } from "./kept-state.ts";
+import { summaryOf } from "./summary.ts";
 
 const POLL_MS = 150;
-
-/** What a listing shows of a run. */
-export interface RunSummary {
-  task: string;
-  profile: string;
-  status: RunStatus;
-  jobs: number;
-  stops: number;
-  decision?: string;
-  updatedAt: string;
-}
+const KEEP_AFTER_EVENTS = 150;
 
 export type Listener = (event: Stamped, before: RunState) => void;
 
@@ -31,14 +21,18 @@ export class Journal {
   readonly workspace: string;
   #state: RunState;
   #position: Position;
+  /** How many events the kept state covers. */
+  #kept: number;
   #listeners = new Set<Listener>();
 
   constructor(home: Home, run: { id: string; workspace: string }) {
     this.home = home;
     this.id = run.id;
     this.workspace = run.workspace;
-    const { rows, position } = home.ledger.read(run.id);
-    this.#state = fold(rows.map(eventIn));
+    const kept = keptState(home, run.id);
+    const { rows, position } = home.ledger.read(run.id, kept?.position);
+    this.#kept = kept?.position.length ?? 0;
+    this.#state = kept ? rows.map(eventIn).reduce(evolve, kept.state) : fold(rows.map(eventIn));
     this.#position = position;
   }
 
@@ -60,6 +54,13 @@ export class Journal {
 
   text(digest: Digest): string {
     return textOf(this.home.ledger.blob(digest));
+  }
+
+  /** Spares later commands from folding a long run from its start. */
+  keepState(): void {
+    if (this.#position.length - this.#kept < KEEP_AFTER_EVENTS) return;
+    keepState(this.home, this.id, { position: this.#position, state: this.#state });
+    this.#kept = this.#position.length;
   }
 
   /** Hears of every event from now on, whichever process recorded it. Returns how to stop. */
@@ -119,17 +120,4 @@ export class Journal {
 
 function eventIn({ body, at }: EventRow): Stamped {
   return { ...JSON.parse(body), at };
-}
-
-function summaryOf(state: RunState): RunSummary {
-  const { started, counts, updatedAt } = state;
-  return {
-    task: oneLine(started.task.slice(0, 400), 200),
-    profile: started.plan.profile,
-    status: statusOf(state),
-    jobs: counts.jobs,
-    stops: counts.stops,
-    decision: openDecision(state)?.id,
-    updatedAt,
-  };
 }

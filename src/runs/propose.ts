@@ -1,63 +1,98 @@
 import { randomBytes } from "node:crypto";
 import { basename } from "node:path";
-import type { Limits } from "../flow/events.ts";
-import type { Depth, Pace, Plan } from "../flow/plan.ts";
+import { digestOfValue } from "../base/digest.ts";
+import type { Limits } from "../flow/limits.ts";
+import type { Composition, Plan } from "../flow/plan.ts";
+import { leastJobs, routeOf } from "../flow/route.ts";
 import { composePlan } from "../method/compose.ts";
-import type { Method, ReviewClass } from "../method/method.ts";
-import { hasExistingCode, profileNamed, suggestProfile } from "../method/suggest.ts";
+import type { Method } from "../method/method.ts";
+import { hasExistingCode, profileNamed, projectRoots, suggestProfile } from "../method/suggest.ts";
 import type { Snapshot } from "../workspace/store.ts";
+import type { Confines } from "./confines.ts";
 import type { Home } from "./home.ts";
+import { type Inheritance, inherit } from "./inheritance.ts";
 import { loadMethod } from "./project/load-method.ts";
-import { storeOf } from "./store.ts";
+import { readOperations } from "./project/operations.ts";
+import { openStore } from "./store.ts";
 
-export const DEFAULT_LIMITS = { jobs: 32, seconds: 3600 };
-
-export interface Wish {
+export interface Wish extends Partial<Omit<Composition, "run" | "project" | "sizing">> {
   workspace: string;
   task: string;
-  profile?: string;
-  pace?: Pace;
-  depth?: Depth;
-  reviewCap?: ReviewClass;
   limits?: Partial<Limits>;
 }
 
 /** A run that is planned and not yet on record. Its folder in Pawl's home exists. */
-export interface Proposal {
+export interface Proposal extends Inheritance {
   id: string;
-  workspace: string;
   task: string;
   method: Method;
+  weakens: string[];
   snapshot: Snapshot;
-  existingCode: boolean;
+  shelf: string;
+  roots: string[];
   /** Why this profile. */
   why: string;
   plan: Plan;
   limits: Limits;
 }
 
-export async function propose(home: Home, wish: Wish): Promise<Proposal> {
-  const { workspace, task } = wish;
-  home.requireApartFrom(workspace);
-  const { method } = loadMethod();
+export async function propose(home: Home, wish: Wish, { withhold, policy }: Confines): Promise<Proposal> {
+  const { workspace, task, limits, add = [], skip = [], switches = {}, depth, testStrategy, pace } = wish;
+  const { method, weakens } = loadMethod(workspace);
+  const sizing = wish.profile?.trim().toLowerCase() === "auto";
   const chosen =
-    wish.profile === undefined ? undefined : { profile: profileNamed(method, wish.profile), why: "as asked" };
+    wish.profile === undefined || sizing ? undefined : { profile: profileNamed(method, wish.profile), why: "as asked" };
+  const operations = { ...readOperations(workspace, method), ...wish.operations };
   const id = runId(task);
   home.ensure();
-  const store = await storeOf({ home, id, workspace });
-  const snapshot = await store.snapshot();
-  const existingCode = hasExistingCode((await store.list(snapshot.tree)).map(({ path }) => path));
+  const shelf = withhold ? digestOfValue(policy.layers).slice(0, 12) : "whole";
+  const store = await openStore({ home, id, workspace }, shelf);
+  const snapshot = await store.snapshot(withhold);
+  const files = await store.files(snapshot.tree);
+  const existingCode = wish.existingCode ?? hasExistingCode(files);
   const { profile, why } = chosen ?? suggestProfile(method, task, existingCode);
-  const plan = composePlan(method, profile, {
+  const project = slug(basename(workspace)) || "project";
+  const plan = composePlan(method, {
     run: id,
-    project: slug(basename(workspace)) || "project",
+    project,
+    profile: profile.name,
     existingCode,
-    pace: wish.pace ?? "checkpoint",
-    depth: wish.depth ?? profile.depth,
-    reviewCap: wish.reviewCap ?? profile.switches.reviewCap,
+    sizing,
+    add,
+    skip,
+    operations,
+    switches,
+    depth,
+    testStrategy,
+    pace,
   });
-  const { jobs = DEFAULT_LIMITS.jobs, seconds = DEFAULT_LIMITS.seconds, deadline } = wish.limits ?? {};
-  return { id, workspace, task, method, snapshot, existingCode, why, plan, limits: { jobs, seconds, deadline } };
+  const roots = projectRoots(files);
+  return {
+    id,
+    task,
+    method,
+    weakens,
+    snapshot,
+    shelf,
+    plan,
+    roots: roots.some((root) => root !== ".") ? roots : [],
+    why: sizing ? "until an agent has sized the task up" : why,
+    limits: limitsFor(plan, limits ?? {}),
+    ...(await inherit({ home, workspace }, store, snapshot.tree, plan)),
+  };
+}
+
+/** Room for everything to be done about twice, and for a handful of units. */
+function limitsFor(plan: Plan, wanted: Partial<Limits>): Limits {
+  const units = ["a", "b", "c", "d"].map((name) => ({ name, dependsOn: [], ids: [] }));
+  const usual = Math.max(32, 2 * leastJobs(routeOf(plan, units)));
+  const {
+    jobs = usual,
+    seconds = Math.ceil(usual / 32) * 3600,
+    requests = Math.max(jobs, usual) * 60,
+    storageMb = 20_000,
+  } = wanted;
+  return { ...wanted, jobs, seconds, requests, storageMb };
 }
 
 /** It names a branch and a folder, so it is plain ASCII. The random end spares a team from coordinating. */

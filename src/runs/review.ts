@@ -1,22 +1,23 @@
+import { join } from "node:path";
 import { describeCommand } from "../checks/describe.ts";
 import { testCommands } from "../checks/toolchains.ts";
 import type { Decision } from "../flow/decision.ts";
-import { currentResult, isApproved, sourceAt } from "../flow/digests.ts";
+import { currentResult, documentsOf, isApproved, sourceAt } from "../flow/digests.ts";
 import type { RecordedCheck } from "../flow/events.ts";
 import type { Part } from "../flow/plan.ts";
 import { type Finding, stateOf } from "../flow/state.ts";
 import { describeHeadMove } from "../workspace/branch.ts";
 import type { Change } from "../workspace/store.ts";
-import { commandsIn } from "./check.ts";
+import { sourceSoFar } from "./apply.ts";
+import { type DecisionSummary, summarize } from "./decision-summary.ts";
 import { documentsDiff } from "./differences.ts";
+import { commandsIn } from "./documents.ts";
 import type { Journal } from "./journal.ts";
-import { shownAt } from "./open-folder.ts";
+import { shownDocuments } from "./open-folder.ts";
 import { setupOf } from "./setup.ts";
-import { type DecisionSummary, summarize } from "./status.ts";
 import { storeOf } from "./store.ts";
 
 export interface ReviewedDocument {
-  id: string;
   path: string;
   /** The copy to read or edit. */
   file: string;
@@ -35,7 +36,8 @@ export interface ReviewedPart {
   approved: boolean;
   skipped?: string;
   documents: ReviewedDocument[];
-  waived: string[];
+  /** Documents that were not written, each with the reason. */
+  waived: Record<string, string>;
   checks: RecordedCheck[];
   /** Absent where the method gives the part no review. */
   review?: { summary: string; findings: Finding[] };
@@ -49,67 +51,103 @@ export interface Review extends DecisionSummary {
   parts: ReviewedPart[];
   /** What Pawl will run to prove the code. */
   commands: string[];
+  /** The paths that the stages after this stop may write, where they are limited to some. */
+  writes: { title: string; globs: string[] }[];
   changes: Change[];
+  /** The trees between which `changes` lie. */
+  range?: [string, string];
+  /** What an amendment does to documents. */
+  edits: string;
   notices: string[];
 }
 
 export async function reviewOf(journal: Journal, decision: Decision): Promise<Review> {
   const { state } = journal;
-  const parts = "checkpoint" in decision ? decision.checkpoint.parts : "part" in decision ? [decision.part] : [];
+  const checkpoint = "checkpoint" in decision ? decision.checkpoint : undefined;
+  const parts =
+    checkpoint?.parts ?? (decision.kind === "failure" || decision.kind === "questions" ? [decision.part] : []);
+  const coming = checkpoint
+    ? (state.route.checkpoints[state.route.checkpoints.indexOf(checkpoint) + 1]?.parts ?? [])
+    : [];
   const store = await storeOf(journal);
-  const base = state.started.source;
-  const showsCode = decision.kind === "result" || parts.some(({ writesSource }) => writesSource);
+  const range = await rangeOf(journal, decision, parts);
   const commands = async (): Promise<string[]> => {
-    const own = testCommands((await store.list(base)).map(({ path }) => path)).map(describeCommand);
+    const own = testCommands(await store.files(state.started.source)).map(describeCommand);
     return [
       ...new Set([
         ...own,
         ...commandsIn(
           journal,
-          parts.flatMap(({ outputs }) => outputs),
+          coming.flatMap(({ inputs }) => inputs),
         ),
       ]),
     ];
   };
+  const edited =
+    decision.kind === "amendment"
+      ? Object.assign({}, ...decision.amendment.edits.map(({ documents }) => documents))
+      : {};
   return {
     ...summarize(journal, decision),
     parts: parts.map((part) => reviewedPart(journal, part)),
-    commands: decision.kind === "plan" ? await commands() : [],
-    changes: showsCode ? await store.changes(base, sourceAt(state)) : [],
-    notices: "checkpoint" in decision ? await noticesOn(journal) : [],
+    commands:
+      coming.some(({ checks }) => checks.some(({ reads }) => reads === "source")) && decision.kind === "plan"
+        ? await commands()
+        : [],
+    writes: coming.flatMap(({ title, writes }) => (writes ? [{ title, globs: writes }] : [])),
+    changes: range ? await store.changes(...range) : [],
+    range,
+    edits: documentsDiff(journal, documentsOf(state), edited),
+    notices: checkpoint || decision.kind === "operation" ? await noticesOn(journal) : [],
   };
+}
+
+export async function patchOf(journal: Journal, { range }: Review): Promise<string> {
+  return range ? (await storeOf(journal)).diff(...range) : "";
+}
+
+async function rangeOf(journal: Journal, { kind }: Decision, parts: Part[]): Promise<[string, string] | undefined> {
+  const { state } = journal;
+  if (kind === "result" || kind === "operation") return [state.started.source, await sourceSoFar(journal)];
+  const code = parts.findLast(({ writesSource }) => writesSource);
+  return code && [stateOf(state, code.id).draft?.code?.base ?? sourceAt(state, code), sourceAt(state, code)];
 }
 
 function reviewedPart(journal: Journal, part: Part): ReviewedPart {
   const { state } = journal;
   const { draft, review, findings, notes, seen } = stateOf(state, part.id);
-  const documents = part.outputs.flatMap(({ id, path }) => {
-    const digest = draft?.documents[path];
-    if (!digest) return [];
-    const since = seen && documentsDiff(journal, seen.documents, { [path]: digest });
-    return [{ id, path, file: shownAt(journal, path), digest, text: journal.text(digest), since }];
+  const documents = shownDocuments(journal, [part]).map(({ path, digest, copy }) => {
+    const since = seen?.documents[path] && documentsDiff(journal, seen.documents, { [path]: digest });
+    return { path, file: join(journal.workspace, copy), digest, text: journal.text(digest), since };
   });
   return {
     id: part.id,
     title: part.title,
-    summary: draft?.summary ?? "",
+    summary: draft?.adopted ? "Taken over from an earlier run." : (draft?.summary ?? ""),
     background: part.shared,
     approved: isApproved(state, part),
     skipped: draft?.skipped,
     documents,
-    waived: part.waived,
+    waived: draft?.waivers ?? {},
     checks: part.checks.flatMap((check) => currentResult(state, part, check) ?? []),
     review: review && { summary: review.summary, findings },
     requests: seen ? notes.slice(seen.notes).map(({ text }) => text) : [],
-    unchanged: seen !== undefined && seen.source === draft?.source && documents.every(({ since }) => !since),
+    unchanged:
+      seen !== undefined && seen.source === draft?.code?.source && documents.every(({ since }) => since === ""),
   };
 }
 
 async function noticesOn(journal: Journal): Promise<string[]> {
-  const { worker } = journal.state.started;
+  const {
+    started: { worker },
+    plan,
+    skippedUnits,
+  } = journal.state;
+  const doubts = worker.reviewer ? "" : ", nor show that its reviewer was independent";
   return [
-    worker.kind === "attached" &&
-      "An attached agent did this work. Pawl could not confine it, nor show that its reviewer was independent.",
+    skippedUnits.length > 0 && `These units were skipped, and are not in the result: ${skippedUnits.join(", ")}.`,
+    plan.disabled.length > 0 && `These checks are switched off: ${plan.disabled.join(", ")}.`,
+    worker.kind === "attached" && `An attached agent did this work. Pawl could not confine it${doubts}.`,
     worker.kind === "replay" && "The agent's work is a replayed recording. The checks are real.",
     !worker.confined && "This run has no sandbox.",
     await describeHeadMove(journal.workspace, setupOf(journal).snapshot),

@@ -1,29 +1,20 @@
 import { rmSync } from "node:fs";
 import { digestOf } from "../base/digest.ts";
 import { badInput } from "../base/pawl-error.ts";
-import type { WorkerLabel } from "../flow/events.ts";
+import { someOf, textOf } from "../base/text.ts";
 import { SPACE_DIR } from "../method/compose.ts";
-import { sandboxProblem } from "../sandbox/open.ts";
-import { describeEngine, type EngineChoice } from "../workers/engines/engines.ts";
+import type { Method } from "../method/method.ts";
+import { postureOf } from "../method/posture.ts";
+import { Confines } from "./confines.ts";
+import { type Exposure, exposureOf, labelOf, tryEngine } from "./exposure.ts";
 import type { Home } from "./home.ts";
 import { Journal } from "./journal.ts";
 import { readDocument } from "./plain-files.ts";
+import { projectPolicyText } from "./policy/load.ts";
 import { type Proposal, propose, type Wish } from "./propose.ts";
-import { type Setup, setupOf } from "./setup.ts";
+import { type Arrangements, enginesIn, type Setup, setupOf } from "./setup.ts";
 
 const MOST_TASK_CHARACTERS = 64_000;
-const RULE_FILES = ["org", "team", "project"].map((scope) => `${SPACE_DIR}/memory/${scope}.md`);
-
-export type Arrangements = Pick<
-  Setup,
-  "worker" | "isolation" | "container" | "idleSeconds" | "approve" | "applyWhenDone"
->;
-
-/** Who will work, and what they can see and reach. */
-export interface Exposure extends WorkerLabel {
-  credential: string | null;
-  hosts: string[];
-}
 
 /** Refuses before anything is recorded, so that a run which exists can also start. */
 export async function startRun(
@@ -31,97 +22,105 @@ export async function startRun(
   wish: Wish,
   arrangements: Arrangements,
 ): Promise<{ journal: Journal; proposal: Proposal; exposure: Exposure }> {
+  const { workspace } = wish;
   const task = wish.task.replaceAll("\r\n", "\n").trim();
   if (task.length > MOST_TASK_CHARACTERS) {
     const fix = "Put the detail in a file of the project, and name that file in the task.";
     throw badInput("too-long", `A task may have ${MOST_TASK_CHARACTERS} characters at most.`, fix);
   }
-  const rules = RULE_FILES.map((path) => ({ path, content: readDocument(wish.workspace, path) }));
-  const exposure = await exposureOf(arrangements);
-  const proposal = await propose(home, { ...wish, task });
-  const { id: run, method, snapshot, plan, limits } = proposal;
-  const digests = rules.flatMap(({ path, content }) => (content ? [[path, digestOf(content)]] : []));
-  const setup = bytesOf({ ...arrangements, method, snapshot, rules: Object.fromEntries(digests) });
-  const journal = Journal.begin(
-    home,
-    wish.workspace,
-    {
-      type: "run.started",
-      run,
-      task,
-      plan,
-      limits,
-      source: snapshot.tree,
-      setup: digestOf(setup),
-      worker: labelOf(exposure),
-    },
-    [setup, ...rules.flatMap(({ content }) => content ?? [])],
+  home.requireApartFrom(workspace);
+  const memory = ["org", "team", "project"].flatMap((scope) => {
+    const path = `${SPACE_DIR}/memory/${scope}.md`;
+    const content = readDocument(workspace, path);
+    return content ? [{ scope, path, content }] : [];
+  });
+  const posture = postureOf(Object.fromEntries(memory.map(({ scope, content }) => [scope, textOf(content)])));
+  const policy = projectPolicyText(workspace);
+  const confines = new Confines(home, workspace, { ...arrangements, policy });
+  const exposure = await exposureOf(home, arrangements, confines);
+  const [proposal, offered] = await settled(
+    propose(home, { ...wish, task }, confines),
+    modelsOffered(home, confines, arrangements),
   );
+  const { id: run, method, snapshot, shelf, roots, lessons, plan, limits, adopted, weakens } = proposal;
+  requireModels(method, arrangements, offered);
+  const rules = Object.fromEntries(memory.map(({ path, content }) => [path, digestOf(content)]));
+  const setup = bytesOf({ ...arrangements, method, snapshot, shelf, roots, rules, lessons, posture, policy });
+  const started = {
+    run,
+    task,
+    plan,
+    limits,
+    adopted,
+    weakens,
+    source: snapshot.tree,
+    setup: digestOf(setup),
+    worker: labelOf(exposure),
+  };
+  const journal = Journal.begin(home, workspace, { type: "run.started", ...started }, [
+    setup,
+    ...memory.map(({ content }) => content),
+    ...proposal.blobs,
+  ]);
   return { journal, proposal, exposure };
 }
 
 /** What a run here would be. Nothing goes on record. */
 export async function previewRun(home: Home, wish: Wish): Promise<Proposal> {
-  const proposal = await propose(home, wish);
+  home.requireApartFrom(wish.workspace);
+  const terms = {
+    worker: { kind: "attached" },
+    isolation: "sandbox",
+    approve: [],
+    policy: projectPolicyText(wish.workspace),
+  } satisfies Partial<Setup>;
+  const confines = new Confines(home, wish.workspace, terms);
+  if (confines.policy.broken) throw confines.policy.broken;
+  const proposal = await propose(home, wish, confines);
   rmSync(home.runDir(proposal.id), { recursive: true, force: true });
   return proposal;
 }
 
-export interface Adjustment extends Partial<Pick<Setup, "isolation" | "container" | "idleSeconds">> {
-  engine: Partial<EngineChoice>;
-}
-
-/** Lets a run that failed for want of a host, a key or another model go on with its work kept. Grants add up. */
-export async function adjustRun(
-  journal: Journal,
-  { engine, isolation, container, idleSeconds }: Adjustment,
-): Promise<void> {
+/** Lets a run go on with its work kept and another engine, model, host or fence. */
+export async function rearrange(journal: Journal, change: (old: Arrangements) => Arrangements): Promise<void> {
   const old = setupOf(journal);
-  let { worker } = old;
-  if (worker.kind === "acp") {
-    const was = worker.engine;
-    const program = engine.name ? { name: engine.name, command: engine.command } : was;
-    const [hosts, env] = [union(was.hosts, engine.hosts), union(was.env, engine.env)];
-    worker = { kind: "acp", engine: { ...program, model: engine.model ?? was.model, hosts, env } };
-  } else if (Object.values(engine).some(Boolean)) {
-    throw badInput("not-adjustable", "This run has no engine to adjust.", "Resume it without engine options.");
-  }
-  const setup = {
-    ...old,
-    worker,
-    isolation: isolation ?? old.isolation,
-    container: container ?? old.container,
-    idleSeconds: idleSeconds ?? old.idleSeconds,
-  };
+  const setup = { ...old, ...change(old) };
+  const confines = new Confines(journal.home, journal.workspace, setup);
+  const worker = labelOf(await exposureOf(journal.home, setup, confines));
+  requireModels(setup.method, setup, await modelsOffered(journal.home, confines, setup));
   const blob = bytesOf(setup);
-  const event = { setup: digestOf(blob), worker: labelOf(await exposureOf(setup)) };
-  journal.record({ type: "run.reconfigured", ...event }, [blob]);
+  journal.record({ type: "run.reconfigured", setup: digestOf(blob), worker }, [blob]);
 }
 
-async function exposureOf({
-  worker,
-  isolation,
-  container,
-}: Pick<Setup, "worker" | "isolation" | "container">): Promise<Exposure> {
-  const confined = isolation !== "trusted-host";
-  const titles = { attached: "an attached agent", replay: "a replayed recording" };
-  const described =
-    worker.kind === "acp"
-      ? await describeEngine(worker.engine)
-      : { title: titles[worker.kind], credential: null, hosts: [] };
-  const problem = await sandboxProblem({ isolation, container });
-  if (problem) throw problem;
-  return { kind: worker.kind, confined, ...described };
+/** Of an agent that Pawl knows only by its command, there is no login to check. */
+async function modelsOffered(home: Home, confines: Confines, arrangements: Arrangements): Promise<string[]> {
+  const offered: string[] = [];
+  const asksModels = Object.keys(arrangements.models).length > 0;
+  for (const engine of enginesIn(arrangements))
+    if (!engine.command || asksModels) offered.push(...(await tryEngine(home, confines, engine)));
+  return offered;
 }
 
-function labelOf({ kind, title, confined }: Exposure): WorkerLabel {
-  return { kind, title, confined };
+function requireModels({ roles }: Method, { models }: Arrangements, offered: string[]): void {
+  for (const [role, model] of Object.entries(models)) {
+    if (role !== "reviewer" && !Object.hasOwn(roles, role)) {
+      throw badInput(
+        "unknown-role",
+        `There is no role called "${role}".`,
+        `Use reviewer, or one of: ${Object.keys(roles).join(", ")}.`,
+      );
+    }
+    if (offered.length > 0 && !offered.includes(model))
+      throw badInput("unknown-model", `No model "${model}" is offered.`, `Use one of: ${someOf(offered, 40)}.`);
+  }
+}
+
+/** Both run at once, and neither is left running when the other fails. */
+async function settled<First, Second>(first: Promise<First>, second: Promise<Second>): Promise<[First, Second]> {
+  await Promise.allSettled([first, second]);
+  return Promise.all([first, second]);
 }
 
 function bytesOf(setup: Setup): Buffer {
   return Buffer.from(JSON.stringify(setup));
-}
-
-function union(first: string[], second: string[] = []): string[] {
-  return [...new Set([...first, ...second])];
 }

@@ -1,30 +1,16 @@
 import { join } from "node:path";
 import { JOB_DIR } from "../base/layout.ts";
-import { UNKNOWN_USAGE, type Usage } from "../base/usage.ts";
-import { CHOICES, type Decision } from "../flow/decision.ts";
-import { documentsOf } from "../flow/digests.ts";
-import type { Branch, JobKind, Limits, Problem, WorkerLabel } from "../flow/events.ts";
-import { next } from "../flow/next.ts";
-import { type RunStatus, type StageProgress, stagesOf, statusOf } from "../flow/progress.ts";
-import { findingsAt } from "../flow/rule.ts";
-import { type Finding, type Question, stateOf } from "../flow/state.ts";
+import type { Branch, JobKind, WorkerLabel } from "../flow/events.ts";
+import { evolve, initialState } from "../flow/evolve.ts";
+import type { Limits } from "../flow/limits.ts";
+import { next, openDecisions } from "../flow/next.ts";
+import { progressOf, type RunStatus, type StageProgress, statusOf, type UnitProgress } from "../flow/progress.ts";
+import { isAttached, seatOf } from "../flow/state.ts";
+import { NOTHING_USED, sum, type Tally, type UsageReport, usageIn } from "../flow/tally.ts";
 import { holderOf } from "../ledger/lease.ts";
+import { type DecisionSummary, summarize } from "./decision-summary.ts";
 import type { Journal } from "./journal.ts";
-import { openPath, shownAt } from "./open-folder.ts";
-
-export interface DecisionSummary {
-  id: string;
-  run: string;
-  kind: Decision["kind"];
-  title: string;
-  choices: string[];
-  /** Where it can be settled. */
-  terminalOnly: boolean;
-  /** Blocking questions, or at a checkpoint the assumptions, each with the default that was taken. */
-  questions: Question[];
-  findings: Finding[];
-  problem?: Problem;
-}
+import { openPath, shownDocuments } from "./open-folder.ts";
 
 export interface JobSummary {
   id: string;
@@ -45,16 +31,23 @@ export interface RunReport {
   status: RunStatus;
   waitingFor?: "person" | "agent" | "resume";
   stages: StageProgress[];
+  units: UnitProgress[];
   jobs: number;
   stops: number;
   limits: Limits;
-  workedSeconds: number;
-  usage: Usage;
+  usage: UsageReport;
   worker: WorkerLabel;
+  /** The folder with the copies of the documents, and the copies. */
+  folder?: string;
   documents: string[];
+  /** The first of `working`, and the first of `decisions`. */
   job?: JobSummary;
   decision?: DecisionSummary;
+  working: JobSummary[];
+  decisions: DecisionSummary[];
   branch?: Branch;
+  /** Absent where the plan has no deployment. */
+  deployed?: boolean;
   applied: boolean;
   /** The user's files that changed while an attached agent had a job. */
   strayed: string[];
@@ -65,45 +58,76 @@ export const BRIEF_FILE = `${JOB_DIR}/brief.md`;
 export function reportOn(journal: Journal): RunReport {
   const { state, id, workspace } = journal;
   const { started, counts, ending } = state;
-  const [step] = next(state);
-  const idle = statusOf(state) === "running" && !holderOf(journal.home.ledger, id);
-  const attached = started.worker.kind === "attached";
-  const report: RunReport = {
+  const status = statusOf(state);
+  const idle = status === "running" && !holderOf(journal.home.ledger, id);
+  const { stages, units } = progressOf(state);
+  const decisions = openDecisions(state).map((decision) => summarize(journal, decision));
+  const working = jobsOut(journal);
+  const documents = ending ? [] : shownDocuments(journal).map(({ copy }) => `${workspace}/${copy}`);
+  const waitsFor = working.some(({ directory }) => directory) ? "agent" : "person";
+  const deployment = stages.find(({ deploys }) => deploys);
+  return {
     run: id,
     task: started.task,
     workspace,
-    profile: started.plan.profile,
-    status: idle ? "waiting" : statusOf(state),
-    waitingFor: idle ? "resume" : undefined,
-    stages: stagesOf(state),
+    profile: state.plan.profile,
+    status: idle ? "waiting" : status,
+    waitingFor: idle ? "resume" : ending || status === "running" ? undefined : waitsFor,
+    stages,
+    units,
     jobs: counts.jobs,
     stops: counts.stops,
     limits: state.limits,
-    workedSeconds: Math.round(state.workedMs / 1000),
-    usage: state.usage ?? UNKNOWN_USAGE,
+    usage: usageIn(state.tally, started.worker.brokered),
     worker: started.worker,
-    documents: ending ? [] : Object.keys(documentsOf(state)).map((path) => shownAt(journal, path)),
+    folder: documents.length > 0 ? openPath(journal) : undefined,
+    documents,
+    job: working[0],
+    decision: decisions[0],
+    working,
+    decisions,
     branch: ending?.status === "completed" ? ending.branch : undefined,
+    deployed: deployment && deployment.status === "completed",
     applied: state.applied,
     strayed: state.strayed,
   };
-  if (step?.do === "ask") return { ...report, waitingFor: "person", decision: summarize(journal, step.decision) };
-  if (step?.do !== "await") return report;
-  const { job, part } = step;
-  const summary = { id: job.id, kind: job.kind, stage: part.stage, title: part.title, round: job.round };
-  if (!attached) return { ...report, job: summary };
-  const directory = openPath(journal, job.kind);
-  return { ...report, waitingFor: "agent", job: { ...summary, directory, briefFile: join(directory, BRIEF_FILE) } };
 }
 
-export function summarize({ state, id: run }: Journal, decision: Decision): DecisionSummary {
-  const { id, kind, title } = decision;
-  const choices = CHOICES[kind].map(({ name }) => name);
-  const terminalOnly = state.started.worker.kind === "attached";
-  const summary = { id, run, kind, title, choices, terminalOnly, questions: [], findings: [] };
-  if (decision.kind === "questions") return { ...summary, questions: decision.questions };
-  if (decision.kind === "failure") return { ...summary, problem: decision.problem };
-  if (decision.kind === "budget") return summary;
-  const questions = decision.checkpoint.parts.flatMap((part) => stateOf(state, part.id).draft?.assumptions ?? []);
-  return { ...summary, questions, findings: findingsAt(state, decision) };
+function jobsOut(journal: Journal): JobSummary[] {
+  return next(journal.state).flatMap((step) => {
+    if (step.do !== "await") return [];
+    const { job, part } = step;
+    const directory = isAttached(journal.state, job.kind) ? openPath(journal, seatOf(job)) : undefined;
+    return {
+      id: job.id,
+      kind: job.kind,
+      stage: part.stage,
+      title: part.title,
+      round: job.round,
+      directory,
+      briefFile: directory && join(directory, BRIEF_FILE),
+    };
+  });
+}
+
+export function usageByJob(journal: Journal): (UsageReport & { job: string; title: string; kind: JobKind })[] {
+  const jobs = new Map<string, { title: string; kind: JobKind; tally: Tally }>();
+  let state = initialState(journal.state.started);
+  for (const event of journal.events()) {
+    const before = state;
+    state = evolve(before, event);
+    if (event.type === "job.started")
+      jobs.set(event.job, {
+        title: state.route.byId.get(event.part)?.title ?? event.part,
+        kind: event.kind,
+        tally: NOTHING_USED,
+      });
+    const job = "job" in event && event.job ? jobs.get(event.job) : undefined;
+    if (job) job.tally = sum(job.tally, sum(state.tally, before.tally, -1));
+  }
+  return [...jobs].map(([job, { tally, ...rest }]) => ({
+    job,
+    ...rest,
+    ...usageIn(tally, state.started.worker.brokered),
+  }));
 }

@@ -58,7 +58,7 @@ test("the prompt gives way to a decision made elsewhere, and Ctrl-C leaves the r
   const terminal = openTerminal(world, ["run", TASK, ...world.agent()]);
   await terminal.shows("1. Approve");
   await world.json("decide", "approve");
-  await terminal.shows('(or "diff")');
+  await terminal.shows('"diff")');
   terminal.press("C-c");
   await terminal.shows("exit code 3");
   expect((await world.json("status")).decision.kind).toBe("result");

@@ -62,11 +62,11 @@ test("a reviewer that edits is refused", async () => {
   expect((await world.json("submit")).job).toMatchObject({ kind: "review", round: 1 });
 });
 
-test("deleting the open folder loses only the job in hand", async () => {
+test("deleting the open folder loses only what was not yet submitted", async () => {
   const world = newWorld();
   doJob((await world.json("run", TASK, "--engine", "attached")).job);
   await world.json("submit");
   rmSync(join(world.workspace, ".pawl"), { recursive: true });
-  expect(await workUntilStopped(world)).toMatchObject({ jobs: 5, decision: { kind: "plan" } });
+  expect(await workUntilStopped(world)).toMatchObject({ jobs: 4, decision: { kind: "plan" } });
   expect(world.git("status", "--porcelain")).toBe("");
 });

@@ -73,7 +73,7 @@ async function startSlowRun(world) {
   const running = world.start([
     "run",
     TASK,
-    ...world.agent(({ job }) => (job.job === "j2" ? new Promise(() => {}) : undefined)),
+    ...world.agent(({ job, prompt }) => job.job === "j2" && !prompt.includes("# Go on") && new Promise(() => {})),
   ]);
   await expect.poll(async () => (await world.json("status")).job?.id, { timeout: 30_000 }).toBe("j2");
   return running;
@@ -102,7 +102,7 @@ test("cancel stops a job that another process drives", async () => {
   expect(await world.json("resume")).toMatchObject({ code: 1, status: "cancelled", jobs: 2 });
 });
 
-test("Ctrl-C gives the job up and says how to go on", async () => {
+test("Ctrl-C sets the job aside and says how to go on", async () => {
   const world = newWorld();
   const { child, done } = await startSlowRun(world);
   child.kill("SIGINT");

@@ -134,8 +134,9 @@ test("a second run's code map replaces the first's, but never one that a person 
   await world.json("run", TASK, "--approve", "all", ...agent);
   await world.json("apply");
   const map = "aidlc/spaces/default/codekb/cart";
-  world.write({ [`${map}/architecture.md`]: "Mine.\n" });
+  world.write({ "src/more.js": "export {};\n" });
   const { run } = await world.json("run", TASK, "--approve", "all", ...agent);
+  world.write({ [`${map}/architecture.md`]: "Mine.\n" });
   expect((await world.json("apply")).kept).toEqual([`${map}/architecture.md`]);
   expect([world.read(`${map}/architecture.md`), world.read(`${map}/code-structure.md`).includes(run)]).toEqual([
     "Mine.\n",

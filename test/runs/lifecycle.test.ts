@@ -157,6 +157,9 @@ test("a hand edit is a revision: it voids the open decision, and is checked and 
   const edited = `\uFEFF${readFileSync(file, "utf8")}By hand.\n`.replaceAll("\n", "\r\n");
   writeFileSync(file, edited);
   expect((await world.json("decide", first.decision.id, "approve")).error.code).toBe("stale-decision");
+  const { decision } = await world.json("resume", "--approve", "all");
+  expect(decision.amendment.impact).toMatchObject({ redone: ["Code plan"], reviewedAgain: ["Requirements"] });
+  await world.json("decide", "apply");
   const done = await world.json("resume", "--approve", "all");
   expect(jobsIn(await world.events()).slice(4, 6)).toEqual([
     "requirements-analysis review",
@@ -222,17 +225,26 @@ test("a spent job limit waits for a signed extension, and is never reset", async
 
 test("working time cuts a job off, while waiting for a person is free", async () => {
   const world = newWorld();
-  const agent = world.agent(({ job }) => (job.job === "j2" ? new Promise(() => {}) : undefined));
+  const agent = world.agent(
+    ({ job, prompt }) => job.job === "j2" && !prompt.includes("# Go on") && new Promise(() => {}),
+  );
   const spent = await world.json("run", TASK, "--timeout-s", "3", ...agent);
-  expect(spent).toMatchObject({ code: 4, workedSeconds: 3, decision: { title: "The limit on working time is spent" } });
-  const { workedSeconds } = await world.json("resume", "--timeout-s", "600");
+  expect(spent).toMatchObject({
+    code: 4,
+    usage: { seconds: 3 },
+    decision: { title: "The limit on working time is spent" },
+  });
+  const { usage, jobs } = await world.json("resume", "--timeout-s", "600");
+  expect(jobs).toBe(4);
   await new Promise((resolve) => setTimeout(resolve, 1500));
-  expect(await world.json("resume")).toMatchObject({ code: 3, workedSeconds });
+  expect(await world.json("resume")).toMatchObject({ code: 3, usage });
 });
 
 test("the deadline is the wall clock", async () => {
   const world = newWorld();
-  const agent = world.agent(({ job }) => (job.job === "j1" ? new Promise(() => {}) : undefined));
+  const agent = world.agent(
+    ({ job, prompt }) => job.job === "j1" && !prompt.includes("# Go on") && new Promise(() => {}),
+  );
   expect((await world.json("run", TASK, "--deadline", "4s", ...agent)).decision.title).toBe("The deadline has passed");
   expect((await world.json("decide", "extend")).error.code).toBe("limit-too-low");
   expect((await world.json("resume", "--deadline", "1h")).decision.kind).toBe("plan");

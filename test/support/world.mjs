@@ -57,7 +57,7 @@ export class World {
    * The options that start a scripted agent. It works honestly, except where `twist` changes the `files` and `report`
    * that it is about to write. `twist` runs in the sandbox, from its text, so it can use nothing from the test.
    */
-  agent(twist = () => {}) {
+  agent(twist = () => {}, units = undefined) {
     const folder = mkdtempSync(join(this.root, "agent-"));
     const support = (name) => readFileSync(join(import.meta.dirname, name), "utf8");
     const behaviour = `import * as fs from "node:fs";
@@ -66,7 +66,7 @@ export class World {
       ${support("honest-work.mjs")}
       export default async (turn) => {
         const job = JSON.parse(fs.readFileSync(".pawl-job/job.json", "utf8"));
-        const work = { ...turn, ...workFor(job), job, fs, spawn };
+        const work = { ...turn, ...workFor(job, ${JSON.stringify(units)}), job, fs, spawn };
         const outcome = await (${twist})(work);
         if (work.report) work.files[job.report] = JSON.stringify(work.report);
         for (const [path, content] of Object.entries(work.files)) {

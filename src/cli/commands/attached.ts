@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { EXIT, type ExitCode } from "../../base/pawl-error.ts";
 import { oneLine, someOf, textOf } from "../../base/text.ts";
 import { REPAIR_HEADING } from "../../method/brief.ts";
@@ -55,7 +54,8 @@ function renderJob(report: RunReport, job: JobSummary & { brief?: string }, spel
   const { brief = "" } = job;
   const repair = job.round > 0 ? brief.lastIndexOf(`\n${REPAIR_HEADING}\n`) : -1;
   const handOn = [
-    "This job is a review. Start a fresh subagent, which has not seen this work, and tell it only:",
+    `This job is ${job.kind === "review" ? "a review" : "a colleague's comment"}.`,
+    "Start a fresh subagent, which has not seen this work, and tell it only:",
     `  Read ${job.briefFile} and do as it says.`,
     "If you cannot start one, do that yourself, and judge the work as if it were a stranger's.",
   ];
@@ -63,21 +63,16 @@ function renderJob(report: RunReport, job: JobSummary & { brief?: string }, spel
     report.strayed.length > 0 &&
       `\nThese files of the person's own changed during a job, and are no part of the run: ${oneLine(someOf(report.strayed))}`,
     "",
-    job.kind === "review" && job.round === 0 ? handOn : (briefed && repair >= 0 ? brief.slice(repair) : brief).trim(),
+    job.kind !== "author" && job.round === 0 ? handOn : (briefed && repair >= 0 ? brief.slice(repair) : brief).trim(),
     "",
     `Then run \`${spell.about("submit --wait")}\`.`,
   ];
 }
 
 function renderWait(report: RunReport, spell: Speller): Lines {
-  const { decision, documents } = report;
+  const { decision, folder } = report;
   return [
-    decision && [
-      "",
-      `Stopped: ${decision.title}.`,
-      documents[0] && `The documents are in ${dirname(documents[0])}`,
-      renderItems(decision),
-    ],
+    decision && ["", `Stopped: ${decision.title}.`, folder && `The documents are in ${folder}`, renderItems(decision)],
     renderOutlook(report, spell),
   ];
 }

@@ -1,14 +1,15 @@
 import { badInput, EXIT, type ExitCode } from "../../base/pawl-error.ts";
-import { CHOICES } from "../../flow/decision.ts";
-import { openDecision } from "../../flow/next.ts";
+import { openDecisions } from "../../flow/next.ts";
 import { decider, needsTerminal, decide as record, requireDecision, runWaitingOn } from "../../runs/decide.ts";
+import { summarize } from "../../runs/decision-summary.ts";
 import { allRuns, runsAt } from "../../runs/find.ts";
 import { Journal } from "../../runs/journal.ts";
-import { reportOn, summarize } from "../../runs/status.ts";
+import { reportOn } from "../../runs/status.ts";
 import { type CommonOptions, placeOf, runNamed, spellerFor } from "../context.ts";
-import { atTerminal, paint, plain, safe, show } from "../output.ts";
-import { renderItems, renderWaysOut } from "../render/decision.ts";
-import type { LimitOptions } from "../run-options.ts";
+import { type LimitOptions, limitsIn } from "../limit-options.ts";
+import { atTerminal, type Lines, paint, safe, show } from "../output.ts";
+import { renderDecision } from "../render/status.ts";
+import { renderWaysOut } from "../render/ways-out.ts";
 
 interface DecideOptions extends CommonOptions, LimitOptions {
   decision?: string;
@@ -16,6 +17,7 @@ interface DecideOptions extends CommonOptions, LimitOptions {
   on?: string[];
   answer?: Record<string, string>;
   accept?: string[];
+  keep?: string[];
   reference?: string;
   actor?: string;
   resume?: boolean;
@@ -26,40 +28,39 @@ const RUN_ID = /^(?:pawl\/)?\d{6}-|^(?=.*\d)[0-9a-f]{5}$/i;
 
 export function decisions(name: string | undefined, options: CommonOptions & { all?: boolean }): ExitCode {
   const place = placeOf(options);
-  const listed = (options.all ? allRuns(place.home) : runsAt(place)).filter(({ decision }) => decision);
+  const listed = (options.all ? allRuns(place.home) : runsAt(place)).filter((run) => run.decisions.length > 0);
   const journals = name
     ? [runNamed(options, name)]
     : listed.map(({ run: id, workspace }) => new Journal(place.home, { id, workspace }));
-  const open = journals.flatMap((journal) => {
-    const decision = openDecision(journal.state);
-    return decision ? [{ summary: summarize(journal, decision), spell: spellerFor(options, journal) }] : [];
-  });
-  const rows = open.map(({ summary, spell }, index) => {
-    const shown = safe(summary);
-    const heading = `${paint("bold", shown.title)}  ${shown.run}  ${paint("dim", shown.id)}`;
-    return [index > 0 && "", heading, renderItems(shown), renderWaysOut(shown, spell)];
-  });
-  show(
-    options,
-    open.map(({ summary }) => summary),
-    () => (rows.length > 0 ? rows : ["Nothing waits for a decision."]),
-  );
+  const open = journals.map((journal) => ({
+    journal,
+    summaries: openDecisions(journal.state).map((decision) => summarize(journal, decision)),
+  }));
+  const rows = (): Lines =>
+    open.map(({ journal, summaries }, index) => {
+      const spell = spellerFor(options, journal);
+      return [
+        index > 0 && "",
+        paint("dim", journal.id),
+        safe(summaries).map((summary) => renderDecision(summary, spell)),
+      ];
+    });
+  const all = open.flatMap(({ summaries }) => summaries);
+  show(options, all, () => (all.length > 0 ? rows() : ["Nothing waits for a decision."]));
   return EXIT.done;
 }
 
 export async function inspectReview(name: string | undefined, options: CommonOptions): Promise<ExitCode> {
-  const [{ reviewOf }, { diffRun }, { renderPatch, renderReview }] = await Promise.all([
+  const [{ patchOf, reviewOf }, { renderPatch, renderReview }] = await Promise.all([
     import("../../runs/review.ts"),
-    import("../../runs/apply.ts"),
     import("../render/review.ts"),
   ]);
-  const journal =
-    name && DECISION_ID.test(name) ? runWaitingOn(placeOf(options), name.toLowerCase()) : runNamed(options, name);
-  const review = await reviewOf(journal, requireDecision(journal));
-  const patch = review.changes.length > 0 ? (await diffRun(journal)).patch : "";
-  show(options, { ...review, patch }, (shown) => [
+  const id = name && DECISION_ID.test(name) ? name.toLowerCase() : undefined;
+  const journal = id ? runWaitingOn(placeOf(options), id) : runNamed(options, name);
+  const review = await reviewOf(journal, requireDecision(journal, id));
+  show(options, { ...review, patch: await patchOf(journal, review) }, (shown) => [
     renderReview(shown, "whole"),
-    patch !== "" && ["", renderPatch(plain(patch))],
+    shown.patch !== "" && ["", renderPatch(shown.patch)],
     renderWaysOut(shown, spellerFor(options, journal)),
   ]);
   return EXIT.done;
@@ -78,18 +79,18 @@ export async function decide(words: string[], options: DecideOptions): Promise<E
   if (said && options.decision !== undefined) {
     throw badInput("bad-usage", `Both "${said}" and --decision were given.`, "Give the choice once.");
   }
-  const { note, on, answer: answers, accept, reference, maxTurns: jobs, timeoutS: seconds, deadline } = options;
-  const { kind } = id ? (openDecision(journal.state) ?? { kind: undefined }) : requireDecision(journal);
+  const { note, on, answer: answers, accept, keep, reference } = options;
+  const { kind, choices, id: open } = requireDecision(journal, id?.toLowerCase());
   const choice = options.decision ?? (said || (answers && (kind === "questions" ? "answer" : "changes")));
   if (choice === undefined) {
     if (atTerminal(options)) return follow();
-    const fix = `Add one of: ${CHOICES[kind ?? "plan"].map((one) => one.name).join(", ")}.`;
+    const fix = `Add one of: ${choices.map((one) => one.name).join(", ")}.`;
     throw badInput("no-choice", "No choice was given, and there is no default.", fix);
   }
-  const reply = { choice, note, on, answers, accept, limits: { jobs, seconds, deadline } };
+  const reply = { choice, note, on, answers, accept, keep, limits: limitsIn(options) };
   const { decision, ruling } = record(journal, {
     ...reply,
-    id: id?.toLowerCase(),
+    id: open,
     reference,
     by: decider("command", options.actor),
   });

@@ -1,24 +1,36 @@
 import { EXIT, type ExitCode } from "../../base/pawl-error.ts";
 import { counted, oneLine } from "../../base/text.ts";
-import { evolve } from "../../flow/evolve.ts";
+import { evolve, initialState } from "../../flow/evolve.ts";
 import { narrate } from "../../flow/narrate.ts";
-import { initialState } from "../../flow/state.ts";
 import { verifyLedger } from "../../ledger/verify.ts";
 import { allRuns, runIdOf, runsAt } from "../../runs/find.ts";
-import { reportOn } from "../../runs/status.ts";
+import { reportOn, usageByJob } from "../../runs/status.ts";
 import { type CommonOptions, placeOf, runNamed, spellerFor } from "../context.ts";
 import { paint, show } from "../output.ts";
-import { renderStatus } from "../render/status.ts";
+import { renderStatus, renderUsage } from "../render/status.ts";
 
-export function status(name: string | undefined, options: CommonOptions): ExitCode {
+export function status(name: string | undefined, options: CommonOptions & { usage?: boolean }): ExitCode {
   const journal = runNamed(options, name);
-  show(options, reportOn(journal), (report) => renderStatus(report, spellerFor(options, journal)));
+  const report = reportOn(journal);
+  // A long run has thousands of documents, which only the JSON lists.
+  const shown = {
+    ...report,
+    documents: options.json ? report.documents : [],
+    byJob: options.usage ? usageByJob(journal) : undefined,
+  };
+  show(options, shown, ({ byJob, ...rest }) => [
+    renderStatus(rest, spellerFor(options, journal)),
+    byJob && renderUsage({ ...rest, byJob }),
+  ]);
   return EXIT.done;
 }
 
 export function list(options: CommonOptions & { all?: boolean }): ExitCode {
   const place = placeOf(options);
-  show(options, options.all ? allRuns(place.home) : runsAt(place), (runs) => {
+  const listed = (options.all ? allRuns(place.home) : runsAt(place)).map(
+    ({ knowledge: _, lessons: __, ...run }) => run,
+  );
+  show(options, listed, (runs) => {
     const width = runs.reduce((most, { run }) => Math.max(most, run.length), 0);
     const rows = runs.map(({ run, status, task, workspace }) => {
       const where = options.all ? paint("dim", `  ${oneLine(workspace)}`) : "";

@@ -1,52 +1,50 @@
 import { badInput, type ExitCode } from "../../base/pawl-error.ts";
-import { openDecision } from "../../flow/next.ts";
+import { openDecisions } from "../../flow/next.ts";
 import { decide, decider } from "../../runs/decide.ts";
+import { takeHandEdits } from "../../runs/hand-edits.ts";
 import { workspaceAt } from "../../runs/home.ts";
 import type { Journal } from "../../runs/journal.ts";
-import { handEdits } from "../../runs/open-folder.ts";
+import { setupOf } from "../../runs/setup.ts";
 import { runNamed } from "../context.ts";
+import { working } from "../declared/options.ts";
 import { follow } from "../follow.ts";
+import { type LimitOptions, limitsIn } from "../limit-options.ts";
 import { atTerminal } from "../output.ts";
-import {
-  containerIn,
-  engineIn,
-  isolationIn,
-  type LimitOptions,
-  limitsIn,
-  requirePersonForPolicy,
-  type WorkOptions,
-} from "../run-options.ts";
+import { arranged, requirePersonForPolicy, type WorkOptions } from "../work-options.ts";
 
 export async function resume(name: string | undefined, options: WorkOptions & LimitOptions): Promise<ExitCode> {
   const journal = runNamed(options, name);
   if (journal.state.ending) return follow(journal, options);
   workspaceAt(journal.workspace);
   requirePersonForPolicy(options, journal.state.started.worker.kind === "attached");
-  const adjustment = {
-    engine: engineIn(options),
-    isolation: isolationIn(options),
-    container: containerIn(options),
-    idleSeconds: options.idleTimeoutS,
-  };
-  const adjusted = [...Object.values(adjustment.engine), adjustment.isolation, adjustment.idleSeconds].some(Boolean);
-  if (adjusted) await (await import("../../runs/start.ts")).adjustRun(journal, adjustment);
-  settleImplied(journal, options, adjusted);
+  const rearranged = working().some((one) => one.name() !== "approve" && one.attributeName() in options);
+  if (rearranged) {
+    const [{ rearrange }, { offerAdapters }] = await Promise.all([
+      import("../../runs/start.ts"),
+      import("../engine-offer.ts"),
+    ]);
+    await offerAdapters(journal.home, arranged(setupOf(journal), options), options);
+    await rearrange(journal, (old) => arranged(old, options));
+  }
+  settleImplied(journal, options, rearranged);
   return follow(journal, options);
 }
 
-/** Resuming a failed run means trying again, and resuming with a higher limit means extending it. */
-function settleImplied(journal: Journal, options: WorkOptions & LimitOptions, adjusted: boolean): void {
-  const decision = openDecision(journal.state);
+/** Resuming a failed or parked job means trying again, and resuming with a higher limit means extending it. */
+function settleImplied(journal: Journal, options: WorkOptions & LimitOptions, rearranged: boolean): void {
+  takeHandEdits(journal);
   const by = decider(atTerminal(options) ? "terminal" : "command");
   const limits = limitsIn(options);
   if (Object.values(limits).some(Boolean)) {
-    if (decision?.kind !== "budget") {
+    const spent = openDecisions(journal.state).find(({ kind }) => kind === "budget");
+    if (!spent)
       throw badInput("limit-not-spent", "A limit is extended once it is spent, and none is.", "Resume without it.");
-    }
-    decide(journal, { id: decision.id, choice: "extend", limits, by });
+    decide(journal, { id: spent.id, choice: "extend", limits, by });
   }
-  const asksInPlace = atTerminal(options) && !adjusted;
-  if (decision?.kind === "failure" && !asksInPlace && handEdits(journal).length === 0) {
-    decide(journal, { id: decision.id, choice: "retry", by });
+  const asksInPlace = atTerminal(options) && !rearranged;
+  for (const { id, kind } of openDecisions(journal.state)) {
+    const retries = kind === "parked" || (kind === "failure" && !asksInPlace);
+    if (retries && openDecisions(journal.state).some((open) => open.id === id))
+      decide(journal, { id, choice: "retry", by });
   }
 }

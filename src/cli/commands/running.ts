@@ -1,59 +1,62 @@
 import { badInput, EXIT, type ExitCode } from "../../base/pawl-error.ts";
 import { startDemo } from "../../runs/demo.ts";
-import { workspaceAt } from "../../runs/home.ts";
-import { type PlanReport, planReport } from "../../runs/plan-report.ts";
-import type { Wish } from "../../runs/propose.ts";
-import type { WorkerChoice } from "../../runs/setup.ts";
+import { hasEnded, runsAt } from "../../runs/find.ts";
+import { type PlanReport, planOfRun, planReport } from "../../runs/plan-report.ts";
 import { previewRun, startRun } from "../../runs/start.ts";
-import { ENGINES, findEngines } from "../../workers/engines/engines.ts";
-import { type CommonOptions, placeOf } from "../context.ts";
+import { type CommonOptions, placeOf, runNamed } from "../context.ts";
+import { engineNamed, offerAdapters, offerAttached } from "../engine-offer.ts";
 import { follow } from "../follow.ts";
 import { atTerminal, type Lines, paint, print, safe, show } from "../output.ts";
-import { renderPlan } from "../render/plan.ts";
-import {
-  containerIn,
-  engineIn,
-  isolationIn,
-  limitsIn,
-  type PlanOptions,
-  requirePersonForPolicy,
-  type WorkOptions,
-} from "../run-options.ts";
+import { renderMermaid, renderPlan } from "../render/plan.ts";
+import { withRequest } from "../request.ts";
+import { type PlanOptions, wishIn } from "../run-options.ts";
+import { arranged, freshArrangements, requirePersonForPolicy, type WorkOptions } from "../work-options.ts";
 
-const DEFAULT_IDLE_SECONDS = 600;
-
-export async function run(words: string[], options: PlanOptions & WorkOptions): Promise<ExitCode> {
+export async function run(words: string[], given: PlanOptions & WorkOptions & { request?: string }): Promise<ExitCode> {
+  const options = withRequest(given);
   const wish = wishIn(words, options);
   if (!wish.task.trim())
     throw badInput("no-task", "The task is blank.", 'Say what you want done: `pawl run "<task>"`.');
-  const isolation = isolationIn(options) ?? "sandbox";
-  const worker = await workerIn(options);
-  requirePersonForPolicy(options, worker.kind === "attached");
-  const { journal, proposal, exposure } = await startRun(placeOf(options).home, wish, {
-    worker,
-    isolation,
-    container: containerIn(options),
-    idleSeconds: options.idleTimeoutS ?? DEFAULT_IDLE_SECONDS,
-    approve: options.approve ?? [],
-    applyWhenDone: false,
-  });
+  const engine = (await engineNamed(options)) ?? (await offerAttached(options));
+  requirePersonForPolicy(options, engine === "attached");
+  const arrangements = { ...arranged(freshArrangements(engine), options), approve: options.approve ?? [] };
+  const { home } = placeOf(options);
+  home.requireApartFrom(wish.workspace);
+  await offerAdapters(home, arrangements, options);
+  const { journal, proposal, exposure } = await startRun(home, wish, arrangements);
   announce(options, planReport(proposal, exposure));
   return follow(journal, options);
 }
 
-export async function plan(words: string[], options: PlanOptions): Promise<ExitCode> {
-  show(options, planReport(await previewRun(placeOf(options).home, wishIn(words, options))), renderPlan);
+/** With nothing to plan from, it draws the plan of the run that is open here. */
+export async function plan(
+  words: string[],
+  options: PlanOptions & { mermaid?: boolean; run?: string },
+): Promise<ExitCode> {
+  const place = placeOf(options);
+  const { json: _, mermaid, workspace: __, controllerRoot: ___, run: name, ...wishes } = options;
+  const ofRun =
+    name !== undefined ||
+    (words.length + Object.keys(wishes).length === 0 && runsAt(place).some((one) => !hasEnded(one)));
+  const report = ofRun
+    ? planOfRun(runNamed(options, name))
+    : planReport(await previewRun(place.home, wishIn(words, options)));
+  show(options, report, mermaid ? renderMermaid : renderPlan);
   return EXIT.done;
 }
 
-export async function demo(options: CommonOptions): Promise<ExitCode> {
+export async function demo(options: CommonOptions & { profile?: string }): Promise<ExitCode> {
   const unattended = !atTerminal(options);
-  const started = await startDemo(placeOf(options).home, { directory: options.workspace, unattended });
+  const started = await startDemo(placeOf(options).home, {
+    directory: options.workspace,
+    profile: options.profile,
+    unattended,
+  });
   const { journal, proposal, exposure, unconfined } = started;
   announce(options, planReport(proposal, exposure), [
     "This is a demo. The agent's work is replayed from a model-written recording, and no model is called.",
     `Git, the checks, the tests and the ledger are real. The project is in ${safe(journal.workspace)}.`,
-    unattended && "There is no terminal, so a policy approves both stops and the result is applied.",
+    unattended && "There is no terminal, so a policy approves each stop and the result is applied.",
     unconfined !== null &&
       paint("yellow", `${safe(unconfined.message)} The demo runs only Pawl's own code, so it goes on unconfined.`),
     "",
@@ -63,37 +66,4 @@ export async function demo(options: CommonOptions): Promise<ExitCode> {
 
 function announce(options: CommonOptions, report: PlanReport, preface: Lines = []): void {
   print([preface, renderPlan(safe(report)), ""], options.json ? process.stderr : process.stdout);
-}
-
-function wishIn(words: string[], options: PlanOptions): Wish {
-  const { prompt, profile, pace, depth, reviewCap } = options;
-  if (prompt !== undefined && words.length > 0) {
-    throw badInput("bad-usage", "The task was given both as an argument and as --prompt.", "Give it once, in quotes.");
-  }
-  const task = prompt ?? words.join(" ");
-  return {
-    workspace: workspaceAt(options.workspace),
-    task,
-    profile,
-    pace,
-    depth,
-    reviewCap,
-    limits: limitsIn(options),
-  };
-}
-
-async function workerIn(options: WorkOptions): Promise<WorkerChoice> {
-  const { name: asked, command, model, hosts = [], env = [] } = engineIn(options);
-  if (asked === "attached") return { kind: "attached" };
-  const name = asked ?? (await findEngines())[0];
-  if (name !== undefined) return { kind: "acp", engine: { name, command, model, hosts, env } };
-  const none = `No engine was found on PATH (Pawl looked for ${ENGINES.map(({ title }) => title).join(", ")}).`;
-  if (atTerminal(options)) {
-    const { agree } = await import("../prompt.ts");
-    const offer = `${none}\nRun attached, so that an agent you already use does the work through \`pawl next\`?`;
-    if (await agree(offer).catch(() => false)) return { kind: "attached" };
-  }
-  const ways =
-    "Add `--engine attached` to have an agent that you already use do the work, or name an ACP agent with --engine-command.";
-  throw badInput("no-engine", none, [ways, ...ENGINES.map(({ install }) => install)].join("\n"));
 }

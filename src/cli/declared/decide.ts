@@ -1,5 +1,6 @@
+import { list } from "../values.ts";
 import { type Declaration, option } from "./declaration.ts";
-import { deciding } from "./options.ts";
+import { composing, deciding } from "./options.ts";
 
 export const DECIDE: Declaration[] = [
   {
@@ -9,7 +10,7 @@ export const DECIDE: Declaration[] = [
     load: async () => (await import("../commands/deciding.ts")).decisions,
   },
   {
-    usage: "inspect-review [run]",
+    usage: "inspect-review [id]",
     help: "read all that a decision covers",
     load: async () => (await import("../commands/deciding.ts")).inspectReview,
   },
@@ -18,5 +19,17 @@ export const DECIDE: Declaration[] = [
     help: "settle a decision: pawl decide [ID or RUN] CHOICE",
     options: deciding(),
     load: async () => (await import("../commands/deciding.ts")).decide,
+  },
+  {
+    usage: "revise-input <document> [run]",
+    help: "change a document of a run, after seeing the impact",
+    options: [option("--note <text>", "what its author is to change"), option("--file <file>", "your own text for it")],
+    load: async () => (await import("../commands/course.ts")).reviseInput,
+  },
+  {
+    usage: "recompose [run]",
+    help: "change a run's plan or redo a stage, after seeing the impact",
+    options: [...composing(), option("--redo <stages>", "do these again", list), option("--reason <text>", "why")],
+    load: async () => (await import("../commands/course.ts")).recompose,
   },
 ];

@@ -9,6 +9,8 @@ export interface Declaration {
   help: string;
   /** Beside those that every command has. */
   options?: Option[];
+  /** Its arguments are another program's command line, flags and all. */
+  takesCommandLine?: boolean;
   /** A command's code is loaded only when it is called, which keeps the light ones quick. */
   load(): Promise<Handler>;
 }

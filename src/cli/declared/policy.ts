@@ -8,6 +8,7 @@ export const POLICY: Declaration[] = [
   {
     usage: "policy [explain] [command...]",
     help: 'show the rules, or a verdict: explain "git push -f"',
+    takesCommandLine: true,
     options: [
       option("--read <path>", "explain reading this file", each),
       option("--write <path>", "explain writing this file", each),

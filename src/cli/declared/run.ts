@@ -1,11 +1,13 @@
 import { type Declaration, option } from "./declaration.ts";
 import { limits, planning, working } from "./options.ts";
 
+const request = option("--request <file>", "take the options from a file that `pawl setup` wrote");
+
 export const RUN: Declaration[] = [
   {
     usage: "run [task...]",
     help: "take a task from words to reviewed, tested code",
-    options: [...planning(), ...working()],
+    options: [...planning(), ...working(), request],
     load: async () => (await import("../commands/running.ts")).run,
   },
   {
@@ -17,6 +19,7 @@ export const RUN: Declaration[] = [
   {
     usage: "status [run]",
     help: "show where a run stands",
+    options: [option("--usage", "with the time, tokens and cost of each stage and job")],
     load: async () => (await import("../commands/reading.ts")).status,
   },
   {
@@ -28,7 +31,7 @@ export const RUN: Declaration[] = [
   {
     usage: "plan [task...]",
     help: "show what a run would do, and start nothing",
-    options: planning(),
+    options: [...planning(), option("--mermaid", "draw it in Mermaid"), option("--run <run>", "draw this run's plan")],
     load: async () => (await import("../commands/running.ts")).plan,
   },
   {
@@ -57,6 +60,24 @@ export const RUN: Declaration[] = [
   {
     usage: "demo",
     help: "watch a whole run, with no account",
+    options: [option("--profile <name>", "bugfix (default) or feature")],
     load: async () => (await import("../commands/running.ts")).demo,
+  },
+  {
+    usage: "setup [task...]",
+    help: "check a run's options and write them to a request file",
+    options: [
+      ...planning(),
+      ...working(),
+      option("--output <file>", "where (default: pawl-request.json)"),
+      option("--dry-run", "write nothing"),
+    ],
+    load: async () => (await import("../commands/doctor.ts")).setup,
+  },
+  {
+    usage: "doctor",
+    help: "check the engine, its login, the policy and the fence",
+    options: [...working(), request],
+    load: async () => (await import("../commands/doctor.ts")).doctor,
   },
 ];

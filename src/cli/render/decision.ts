@@ -1,9 +1,8 @@
-import { oneLine } from "../../base/text.ts";
+import { counted, oneLine, someOf } from "../../base/text.ts";
 import { lettered } from "../../flow/reply.ts";
 import type { Finding, Question } from "../../flow/state.ts";
-import type { DecisionSummary } from "../../runs/status.ts";
-import type { Speller } from "../context.ts";
-import { indented, type Lines, paint } from "../output.ts";
+import type { DecisionSummary } from "../../runs/decision-summary.ts";
+import { indented, type Lines, paint, quoted } from "../output.ts";
 
 export function section(title: string, lines: Lines): Lines {
   return lines.flat().some(Boolean) ? ["", paint("bold", title), lines] : [];
@@ -21,13 +20,13 @@ function renderQuestion({ id, question, options, default: taken }: Question, flo
   ];
 }
 
-function renderFinding({ id, severity, where, problem, fix }: Finding, flow: Flow): Lines {
+function renderFinding({ id, severity, where, problem, fix, dissenter }: Finding, flow: Flow): Lines {
   const hang = " ".repeat(id.length + 3);
   const remedy = oneLine([where, fix].filter(Boolean).join(": "));
   return [
     flow(
       `  ${paint("cyan", id)} `,
-      `${paint(severity === "minor" ? "yellow" : "red", severity)} ${oneLine(problem)}`,
+      `${paint(severity === "minor" ? "yellow" : "red", dissenter ? `${dissenter} objects:` : severity)} ${oneLine(problem)}`,
       hang,
     ),
     remedy !== "" && flow(hang, paint("dim", remedy)),
@@ -36,10 +35,17 @@ function renderFinding({ id, severity, where, problem, fix }: Finding, flow: Flo
 
 /** What must be settled one by one. */
 export function renderItems(decision: DecisionSummary, flow: Flow = (lead, text) => lead + text): Lines {
-  const { kind, questions, findings, problem } = decision;
+  const { kind, questions, findings, problem, items, answers, lessons, amendment, operation } = decision;
   const asked = kind === "questions" ? "Questions" : "Assumed, unless you say otherwise";
   return [
+    operation && renderOperation(operation),
     problem && ["", indented(`${problem.message} ${paint("dim", `[${problem.code}]`)}`)],
+    items.length > 0 && ["", items.map((item) => flow("  - ", oneLine(item), "    "))],
+    amendment && renderAmendment(amendment, flow),
+    section(
+      "You answered",
+      answers.map(({ id, question, answer }) => renderQuestion({ id, question, options: [], default: answer }, flow)),
+    ),
     section(
       asked,
       questions.map((question) => renderQuestion(question, flow)),
@@ -48,41 +54,53 @@ export function renderItems(decision: DecisionSummary, flow: Flow = (lead, text)
       "Open findings",
       findings.map((finding) => renderFinding(finding, flow)),
     ),
+    section(
+      "Your corrections, which you may keep as lessons",
+      lessons.map(({ id, text }) => flow(`  ${paint("cyan", id)} `, oneLine(text), "     ")),
+    ),
   ];
 }
 
-/** The commands that answer a decision. An attached agent reads this, so it is never shown one that approves. */
-export function renderWaysOut(decision: DecisionSummary, spell: Speller): Lines {
-  const { id, kind, run, findings, questions } = decision;
-  const way = (what: string, command: string): string => `  ${paint("dim", what.padEnd(10))}${command}`;
-  const decide = (words: string): string => spell.command(`decide ${id} ${words} --resume`);
-  const retry = kind === "failure" && way("Try again", spell.about("resume"));
-  if (decision.terminalOnly) {
-    const wait = way("Then", spell.about("next --wait"));
-    return [
-      "",
-      `A person must decide this, by running \`${spell.command(`resume ${run}`)}\` in a terminal of their own.`,
-      retry || wait,
-    ];
-  }
-  const end = way("End it", spell.about("cancel"));
-  if (kind === "budget") return ["", way("Extend", decide("extend")), end];
-  if (kind === "failure") return ["", retry, way("With help", decide('retry --note "…"')), end];
-  if (kind === "questions") {
-    const blocking = questions.filter((question) => question.default === undefined);
-    return [
-      "",
-      way("Answer", decide(`answer ${blocking.map((question) => `--answer ${question.id}="…"`).join(" ")}`)),
-      end,
-    ];
-  }
-  const accept = findings.length > 0 ? ` --accept ${findings.map((finding) => finding.id).join(",")}` : "";
+function row(name: string, text: string | false, flow: Flow = (lead, rest) => lead + rest): string | false {
+  return Boolean(text) && flow(`  ${paint("dim", name.padEnd(16))}`, `${text}`, " ".repeat(18));
+}
+
+function renderOperation({ command: operation, source, attempt }: NonNullable<DecisionSummary["operation"]>): Lines {
+  if (!operation) return [];
+  const { command, confined, env, hosts, outputs, seconds } = operation;
   return [
     "",
-    way("Read", spell.about("inspect-review")),
-    way("Approve", decide(`approve${accept}`)),
-    way("Change", decide('changes --note "…"')),
-    questions[0] && way("Overrule", decide(`changes --answer ${questions[0].id}="…"`)),
-    end,
+    row("Command", paint("bold", command.map(quoted).join(" ").replaceAll("\n", "\\n"))),
+    row("Source", `the tree ${source}, as approved at the result`),
+    row(
+      "Runs",
+      `${confined ? `in the sandbox, reaching ${someOf(hosts) || "no host"}` : paint("red", "with no sandbox, as you")}, for ${seconds} s at most`,
+    ),
+    row("Variables", someOf(env, 30)),
+    row("Must write", someOf(outputs)),
+    row("Attempt", attempt > 1 && paint("yellow", `${attempt}: it has been started before`)),
+  ];
+}
+
+function renderAmendment({ origin, summary, impact }: NonNullable<DecisionSummary["amendment"]>, flow: Flow): Lines {
+  const { redone, mayFollow, reviewedAgain, approvedAgain, added, removed, stands, stops, jobs } = impact;
+  const lists = {
+    Adds: added,
+    Drops: removed,
+    Revises: redone,
+    "Then perhaps": mayFollow,
+    "Reviews again": reviewedAgain,
+    "Asks you again": approvedAgain,
+  };
+  return [
+    "",
+    flow("  ", `${origin === "agent" ? "The agent proposes" : "Proposed"}: ${oneLine(summary)}`),
+    Object.entries(lists).map(([name, titles]) => row(name, someOf(titles, 12), flow)),
+    row("Keeps", stands > 0 && counted(stands, "finished part")),
+    row(
+      "Plan",
+      (stops[0] !== stops[1] || jobs[0] !== jobs[1]) &&
+        `from ${stops[0]} to ${stops[1]} stops, and from ${jobs[0]} to ${jobs[1]} jobs`,
+    ),
   ];
 }

@@ -20,14 +20,23 @@ export function renderReview(review: Review, extent: Extent): Lines {
     "",
     `${paint(["bold", review.kind === "failure" ? "red" : "yellow"], review.title)} ${paint("dim", review.id)}`,
     review.parts.map((part) => renderPart(part, review.kind === "failure" && extent === "fresh" ? "brief" : extent)),
+    review.edits !== "" && ["", renderPatch(review.edits)],
     section("Changes", renderChanges(review.changes)),
     section(
       "Tests, run by Pawl",
-      [...new Set(checks.flatMap(describeOutcomes))].map((line) => indented(line)),
+      checks
+        .filter(({ commands }) => commands)
+        .slice(-1)
+        .flatMap(describeOutcomes)
+        .map((line) => indented(line)),
     ),
     section(
       "Pawl will prove the code with",
       review.commands.map((command) => indented(command)),
+    ),
+    section(
+      "Beside the code, these may be written",
+      review.writes.map(({ title, globs }) => flowed("  ", `${title}: ${globs.join(", ")}`, "    ")),
     ),
     section(
       "Failed checks",
@@ -46,7 +55,7 @@ export function renderReview(review: Review, extent: Extent): Lines {
 
 function renderPart(part: ReviewedPart, extent: Extent): Lines {
   if (part.skipped) return section(part.title, [`  Does not apply: ${oneLine(part.skipped)}`]);
-  if (part.documents.length === 0) return [];
+  if (part.documents.length === 0 && !part.review && !part.summary) return [];
   const quiet = extent === "brief" || (extent === "fresh" && part.background);
   const fixed = part.review?.findings.filter(({ status }) => status === "fixed") ?? [];
   return section(part.title, [
@@ -55,6 +64,7 @@ function renderPart(part: ReviewedPart, extent: Extent): Lines {
     part.requests.length > 0 && part.unchanged && paint("yellow", "  Nothing here was changed."),
     part.review && flowed("  ", paint("dim", `Reviewer: ${oneLine(part.review.summary) || "no comment."}`)),
     fixed.map(({ id, problem }) => flowed("  ", paint("dim", `${id} was repaired: ${oneLine(problem, 200)}`))),
+    Object.entries(part.waived).map(([id, reason]) => flowed("  ", paint("dim", `No ${id}: ${oneLine(reason)}`))),
     part.documents.map((document) => (quiet ? named(document) : renderDocument(document, extent))),
   ]);
 }

@@ -1,20 +1,11 @@
 import * as z from "zod/mini";
 import { badInput } from "../../base/pawl-error.ts";
 import { textOf } from "../../base/text.ts";
+import type { OperationCommand } from "../../flow/plan.ts";
 import { listOf, oneOf } from "../../method/fields.ts";
 import type { Method } from "../../method/method.ts";
 import { requireYaml } from "../../method/read-yaml.ts";
 import { readDocument } from "../plain-files.ts";
-
-export interface OperationCommand {
-  command: string[];
-  /** Files that it must write, as its receipt. */
-  outputs: string[];
-  seconds: number;
-  env: string[];
-  hosts: string[];
-  confined: boolean;
-}
 
 const CONFIG_FILE = ".pawl/config.yaml";
 export const DEFAULT_SECONDS = 120;

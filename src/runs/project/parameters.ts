@@ -3,12 +3,12 @@ import { basename, dirname } from "node:path";
 import * as z from "zod/mini";
 import { badInput } from "../../base/pawl-error.ts";
 import { textOf } from "../../base/text.ts";
-import type { Depth } from "../../flow/plan.ts";
+import type { Depth, OperationCommand } from "../../flow/plan.ts";
 import { names, oneOf, switchesIn, switchFields } from "../../method/fields.ts";
 import { DEPTHS, type Method, type Switches } from "../../method/method.ts";
 import { lineOf, readYaml, refusal, requireYaml } from "../../method/read-yaml.ts";
 import { readDocument } from "../plain-files.ts";
-import { argv, DEFAULT_SECONDS, MOST_SECONDS, type OperationCommand, operationsOf, reachFields } from "./operations.ts";
+import { argv, DEFAULT_SECONDS, MOST_SECONDS, operationsOf, reachFields } from "./operations.ts";
 
 export interface Parameters {
   profile?: string;
