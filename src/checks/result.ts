@@ -7,6 +7,15 @@ export interface CheckFinding {
   fix: string;
 }
 
+/** One test, as its runner reported it. `error` is a file or suite that could not be loaded or built. */
+export interface TestOutcome {
+  /** The same for the same test in another run: no times, line numbers or paths of a checkout. */
+  id: string;
+  /** Relative to the project root, where the runner says. */
+  file?: string;
+  status: "passed" | "failed" | "skipped" | "error";
+}
+
 /** One command that Pawl ran itself. Counts are null where the runner printed none. */
 export interface CommandOutcome {
   command: string;
@@ -17,6 +26,8 @@ export interface CommandOutcome {
   failed: number | null;
   /** The part of the output worth reading, a few kilobytes at most. */
   output: string;
+  /** Absent where the runner has no machine format that Pawl reads. */
+  tests?: TestOutcome[];
 }
 
 export interface CheckResult {
