@@ -17,7 +17,12 @@ export default async function bookkeeping() {
   const { begin, outcomeOf, next, rule, Journal, Home } = await source(...modules);
   const home = new Home(mkdtempSync(join(tmpdir(), "pawl-bench-")));
   const { started } = begin();
-  const journal = Journal.begin(home, "/project", { ...started, limits: { jobs: 1e6, seconds: 1e6 } }, []);
+  const journal = Journal.begin(
+    home,
+    "/project",
+    { ...started, limits: { ...started.limits, jobs: 1e6, seconds: 1e6 } },
+    [],
+  );
   const perStage = [];
   for (let pass = 0; pass < PASSES; pass++) {
     const began = performance.now();

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { EXIT, type ExitCode, PawlError } from "../base/pawl-error.ts";
 import { openDecisions } from "../flow/next.ts";
 import { type RunStatus, statusOf } from "../flow/progress.ts";
@@ -13,6 +14,9 @@ import { Live } from "./live.ts";
 import { atTerminal, type Lines, paint, print, safe, show } from "./output.ts";
 import { renderReview } from "./render/review.ts";
 import { renderOutlook, spent } from "./render/status.ts";
+
+// Listing a large tree makes much short-lived garbage, to which V8 would answer by taking 30 MB more.
+setFlagsFromString("--semi-space-growth-factor=1");
 
 const REPLAY_PAUSE_MS = 700;
 const LOOK_AGAIN_MS = 500;
@@ -41,7 +45,7 @@ export async function interruptible<Result>(work: (signal: AbortSignal) => Promi
 
 /** Waits for the run to move on, but not for long: a driver that dies leaves no event. */
 export function awhile(journal: Journal, signal: AbortSignal): Promise<void> {
-  return journal.changed(AbortSignal.any([signal, AbortSignal.timeout(LOOK_AGAIN_MS)]));
+  return journal.changed(signal, LOOK_AGAIN_MS);
 }
 
 /** Drives a run as far as it goes. At a terminal it asks in place and goes on; otherwise it says what it waits for. */

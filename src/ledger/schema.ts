@@ -19,7 +19,7 @@ const MIGRATIONS = [
      alive_at INTEGER NOT NULL) STRICT;`,
 ];
 
-export const FORMAT_VERSION = MIGRATIONS.length;
+const FORMAT_VERSION = MIGRATIONS.length;
 
 export function migrate(database: Database): void {
   if (versionOf(database) === FORMAT_VERSION) return;

@@ -7,7 +7,7 @@ import { requireYaml, type Source } from "./read-yaml.ts";
 import { firstFault } from "./validate.ts";
 
 /** The folders of a method, and how the files in each may end. */
-export const METHOD_FOLDERS = {
+const METHOD_FOLDERS = {
   jobs: ["md"],
   roles: ["md"],
   strategies: ["md"],

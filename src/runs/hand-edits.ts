@@ -11,7 +11,7 @@ import { setupOf } from "./setup.ts";
 export type Edit = ShownDocument & { content: Buffer };
 
 /** The copies that differ from the run's present version, and from anything that Pawl has seen there. */
-export function handEdits(journal: Journal): Edit[] {
+function handEdits(journal: Journal): Edit[] {
   const known = knownCopies(journal);
   return shownDocuments(journal).flatMap((shown) => {
     const content = readDocument(journal.workspace, shown.copy);

@@ -77,10 +77,10 @@ export class Journal {
     return rows.length > 0;
   }
 
-  /** Resolves once the run has moved on from the present state, or the signal fires. */
-  async changed(signal?: AbortSignal): Promise<void> {
-    const { head } = this.#position;
-    while (!signal?.aborted && !this.refresh() && this.#position.head === head) {
+  /** Resolves once the run has moved on from the present state, the signal fires, or the time is up. */
+  async changed(signal: AbortSignal, mostMs = Number.POSITIVE_INFINITY): Promise<void> {
+    const [{ head }, until] = [this.#position, performance.now() + mostMs];
+    while (!signal.aborted && performance.now() < until && !this.refresh() && this.#position.head === head) {
       await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
     }
   }

@@ -5,7 +5,7 @@ import { PawlError } from "../base/pawl-error.ts";
 
 // An agent, or whoever wrote a cloned project, decides what lies in these folders. No link there is followed.
 
-export const MOST_DOCUMENT_BYTES = 1024 * 1024;
+const MOST_DOCUMENT_BYTES = 1024 * 1024;
 
 /** What is at the path, or the first thing on the way to it that is not a real folder. */
 function lookUp(root: string, path: string): { stats?: Stats; at: string } {

@@ -10,7 +10,7 @@ import { composePlan } from "../../src/method/compose.ts";
 import { loadMethod } from "../../src/runs/project/load-method.ts";
 
 export const METHOD = loadMethod().method;
-export const DEPLOY = { command: ["deploy"], outputs: ["receipt"], seconds: 9, env: [], hosts: [], confined: true };
+const DEPLOY = { command: ["deploy"], outputs: ["receipt"], seconds: 9, env: [], hosts: [], confined: true };
 const AT = "2030-01-01T00:00:00.000Z";
 const SPENT = { ms: 1000, usage: { tokens: 1, costUsd: null } };
 const PROBLEM = { code: "some-fault", message: "It went wrong." };

@@ -101,7 +101,7 @@ test("a project's own stage joins the plan, and a loosened method waits for the 
   const stock = readFileSync(new URL("../../method/stages/requirements-analysis.md", import.meta.url), "utf8");
   world.write({
     ".pawl/method/stages/threat-model.md":
-      '---\nnumber: "2.3.1"\nname: Threats\nphase: inception\nparts:\n  - { role: developer, produces: [{ id: threats, lines: [9, 9, 9] }] }\n---\n# Procedure\nList the threats.\n\n# Template: threats\n```md\n## One\n<some words>\n\n## Two\n<more words>\n```\n',
+      '---\nnumber: "2.3.1"\nname: Threats\nphase: inception\ncheckpoint: Requirements\nparts:\n  - { role: developer, produces: [{ id: threats, lines: [9, 9, 9] }] }\n---\n# Procedure\nList the threats.\n\n# Template: threats\n```md\n## One\n<some words>\n\n## Two\n<more words>\n```\n',
     ".pawl/method/stages/requirements-analysis.md": stock
       .replace(/^ +review: .*\n/m, "")
       .replace(/# Review\n[^#]*/, ""),

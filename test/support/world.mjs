@@ -61,12 +61,12 @@ export class World {
     const folder = mkdtempSync(join(this.root, "agent-"));
     const support = (name) => readFileSync(join(import.meta.dirname, name), "utf8");
     const behaviour = `import * as fs from "node:fs";
-      import { spawn } from "node:child_process";
+      import { execSync, spawn } from "node:child_process";
       import { dirname } from "node:path";
       ${support("honest-work.mjs")}
       export default async (turn) => {
         const job = JSON.parse(fs.readFileSync(".pawl-job/job.json", "utf8"));
-        const work = { ...turn, ...workFor(job, ${JSON.stringify(units)}), job, fs, spawn };
+        const work = { ...turn, ...workFor(job, ${JSON.stringify(units)}), job, fs, spawn, execSync };
         const outcome = await (${twist})(work);
         if (work.report) work.files[job.report] = JSON.stringify(work.report);
         for (const [path, content] of Object.entries(work.files)) {

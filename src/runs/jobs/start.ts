@@ -69,7 +69,7 @@ export async function continueJob(
   return rig.journal.recordIf((state) => (!rig.signal.aborted && stillDue(state, how, part) ? event : undefined));
 }
 
-export function codeOf(state: RunState, parts: string[]): Code[] {
+function codeOf(state: RunState, parts: string[]): Code[] {
   return parts.flatMap((id) => stateOf(state, id).draft?.code ?? []);
 }
 
