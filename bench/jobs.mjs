@@ -1,7 +1,10 @@
 // All that a run costs with an agent that takes no time: the command from start to exit, divided by its jobs.
-// That takes in Node's start, the snapshot, the checkouts, the sandbox, the engine's start, the checks, `npm test` and the branch.
+// That takes in Node's start, the snapshot, the checkouts, the sandbox, the engine's start, the checks and the branch.
+// Only the time of the project's own tests is taken off.
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { MANIFEST, TOTAL, TOTAL_TEST } from "../test/support/honest-work.mjs";
 import { CART, World } from "../test/support/world.mjs";
 import { median } from "./tools/measure.mjs";
 
@@ -22,20 +25,39 @@ function project(count) {
   return { ...CART, ...Object.fromEntries(Array.from({ length: count }, (_, index) => file(index))) };
 }
 
-async function oneRun(world) {
+/** What the project's own tests take with no Pawl around them. */
+function bareTestMs() {
+  const world = new World({
+    files: { "package.json": MANIFEST, "src/total.js": TOTAL, "test/total.test.js": TOTAL_TEST },
+    git: false,
+  });
+  const times = Array.from({ length: 5 }, () => {
+    const began = performance.now();
+    execFileSync("npm", ["test"], { cwd: world.workspace, env: { ...world.env, npm_config_update_notifier: "false" } });
+    return performance.now() - began;
+  });
+  world.remove();
+  return Math.min(...times);
+}
+
+async function oneRun(world, testMs) {
   const words = ["run", "Add up a cart", "--profile", "poc", "--approve", "all", "--json", ...world.agent()];
   const began = performance.now();
   const { out, err } = await world.start(words, { node: PEAK_MEMORY }).done;
   const ms = performance.now() - began;
-  const { status, jobs } = JSON.parse(out);
+  const { run, status, jobs } = JSON.parse(out);
   if (status !== "completed") throw new Error(out);
-  return { perJob: ms / jobs, megabytes: Number(/peak-kb (\d+)/.exec(err)[1]) / 1024 };
+  const suites = (await world.events(run)).flatMap(({ results = [] }) =>
+    results.flatMap(({ commands = [] }) => commands),
+  ).length;
+  return { perJob: (ms - suites * testMs) / jobs, megabytes: Number(/peak-kb (\d+)/.exec(err)[1]) / 1024 };
 }
 
 async function measure(label, files, most) {
   const world = new World({ files: project(files) });
-  const first = await oneRun(world);
-  const later = [await oneRun(world), await oneRun(world), await oneRun(world)];
+  const testMs = bareTestMs();
+  const first = await oneRun(world, testMs);
+  const later = [await oneRun(world, testMs), await oneRun(world, testMs), await oneRun(world, testMs)];
   world.remove();
   return [
     { name: `Overhead per job, ${label}, a project's first run`, value: first.perJob, unit: "ms", most },
