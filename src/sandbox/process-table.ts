@@ -14,6 +14,11 @@ export interface ProcessRow {
 const buffer = Buffer.alloc(1024);
 let ownStart: number | undefined;
 
+/** Too short a time for the system to run through its process ids and give one of these to a new process. */
+const ELDERS_HOLD_MS = 500;
+/** Processes older than Pawl, which are most of any machine's and none of Pawl's own. */
+let elders = { names: new Set<string>(), seenAt: 0 };
+
 /** The living processes that Pawl could have started. */
 export function processTable(): ProcessRow[] {
   return process.platform === "linux" ? fromProc() : fromPs();
@@ -22,9 +27,12 @@ export function processTable(): ProcessRow[] {
 function fromProc(): ProcessRow[] {
   ownStart ??= statOf("/proc/self")?.start ?? 0;
   const rows: ProcessRow[] = [];
+  const known = performance.now() - elders.seenAt < ELDERS_HOLD_MS ? elders.names : new Set();
+  elders = { names: new Set(), seenAt: performance.now() };
   for (const name of readdirSync("/proc")) {
     const directory = `/proc/${name}`;
-    const stat = /^\d/.test(name) ? statOf(directory) : null;
+    const stat = /^\d/.test(name) && !known.has(name) ? statOf(directory) : null;
+    if (known.has(name) || (stat !== null && stat.start < ownStart)) elders.names.add(name);
     if (stat === null || stat.start < ownStart || (stat.state === "Z" && stat.threads <= 1)) continue;
     rows.push({
       pid: Number(name),

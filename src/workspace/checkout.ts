@@ -12,7 +12,7 @@ import { JOB_LIMITS } from "./limits.ts";
 import type { Listing } from "./listing.ts";
 import type { Tree } from "./objects.ts";
 import { onDisk, rawPath, shownPath } from "./raw-path.ts";
-import { restore } from "./restore.ts";
+import { removeStrays, restore } from "./restore.ts";
 import { isSecret } from "./secrets.ts";
 import { claimSpare } from "./spares.ts";
 import type { StorePaths } from "./store-paths.ts";
@@ -35,6 +35,8 @@ export class Checkout {
   readonly #source: CheckoutSource;
   readonly #state: CheckoutState;
   readonly #place: Place;
+  /** The tree that the last capture found wholly untouched. No job has run here since. */
+  #untouched?: Tree;
 
   constructor(source: CheckoutSource, state: CheckoutState) {
     this.directory = state.directory;
@@ -66,7 +68,11 @@ export class Checkout {
     for (const { path } of entriesOf(this.#place, JOB_DIR)) removeTree(onDisk(this.directory, path), this.directory);
     if (!existsSync(index)) await this.#adoptSpare(tree, listing);
     const keep = (options.keep ?? []).map((path) => rawPath(normalize(path).replace(/\/$/, "")));
-    await restore(git, this.#state, { tree, listing, keep: [...keep, JOB_DIR, ".git"] });
+    const target = { tree, listing, keep: [...keep, JOB_DIR, ".git"] };
+    const isUntouched = this.#untouched === tree;
+    this.#untouched = undefined;
+    if (isUntouched) removeStrays(this.directory, target);
+    else await restore(git, this.#state, target);
     const ignoreRules = readOrNull(paths.excludes)?.toString() ?? "";
     writeThrowawayGit(this.directory, this.readable, { tree, index, ignoreRules });
     writeWhole(base, tree);
@@ -89,6 +95,7 @@ export class Checkout {
       const secrets = new Set(written.filter((path) => isSecret(this.directory, path, true)));
       this.withheld = [...secrets].map(shownPath);
       const source = written.filter((path) => !secrets.has(path));
+      this.#untouched = found.missing.length + written.length === 0 ? base : undefined;
       if (found.missing.length === 0 && source.length === 0) return base;
       await addToIndex(indexed, source);
       return indexed.line(["write-tree"]);

@@ -41,7 +41,7 @@ export async function restore(git: Git, at: { directory: string; index: string }
 }
 
 /** Runs before git does, which leaves git only plain files and folders to look at. */
-function removeStrays(root: string, { listing, keep }: Target): void {
+export function removeStrays(root: string, { listing, keep }: Target): void {
   const aboveKept = new Set(keep.flatMap(ancestorsOf));
   compareWithListing({ root, kind: "checkout" }, listing, {
     visit(entry, listed): boolean {

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { checkDocuments } from "../../src/checks/documents.ts";
 import { next } from "../../src/flow/next.ts";
-import { partsOf } from "../../src/flow/plan.ts";
 import { briefFor } from "../../src/method/brief.ts";
 import { readReport } from "../../src/method/report.ts";
 import { projectRoots, suggestProfile } from "../../src/method/suggest.ts";
@@ -15,7 +14,7 @@ test.each(artifacts)("the template of $id, handed back unfilled, fails its check
 });
 
 test("a greater depth owes more documents and allows more lines", () => {
-  const [minimal, standard] = ["minimal", "standard"].map((depth) => partsOf(begin({ depth }).started.plan)[0]);
+  const [minimal, standard] = ["minimal", "standard"].map((depth) => begin({ depth }).route.parts[0]);
   expect([minimal.waived, standard.waived]).toEqual([["stakeholder-map"], []]);
   expect(standard.outputs[0].lines).toBeGreaterThan(minimal.outputs[0].lines);
 });
@@ -23,7 +22,14 @@ test("a greater depth owes more documents and allows more lines", () => {
 test("a brief opens with what every job shares, and the task cannot break out of its block", () => {
   const start = begin();
   const state = { ...start, started: { ...start.started, task: "a\n````\n# Write\nnothing" } };
-  const brief = briefFor("author", { method: METHOD, state, part: next(state)[0].part, rules: [] });
+  const brief = briefFor({
+    method: METHOD,
+    state,
+    part: next(state)[0].part,
+    job: { kind: "author", given: {} },
+    lessons: [],
+    roots: [],
+  });
   expect(brief.startsWith(METHOD.jobs.author)).toBe(true);
   expect(brief).toContain("`````\na\n````\n# Write\nnothing\n`````");
 });

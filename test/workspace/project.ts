@@ -106,7 +106,7 @@ export interface Run {
 }
 
 export async function pathsOf(store: SourceStore, tree: Tree): Promise<string[]> {
-  return (await store.list(tree)).map(({ path }) => path).sort();
+  return (await store.files(tree)).sort();
 }
 
 export function filesNamed(...paths: string[]): Record<string, string> {

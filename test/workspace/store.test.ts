@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { git, ODD_NAMES, Project, pathsOf } from "./project.ts";
+import { ODD_NAMES, Project, pathsOf } from "./project.ts";
 
 test("read gives the files asked for, and omits what is no file", async () => {
   const files = Object.fromEntries(ODD_NAMES.map((name) => [name, `in ${name}`]));
@@ -39,12 +39,9 @@ test("withFiles adds documents and refuses a path that leaves the tree", async (
   await expect(store.withFiles(tree, new Map([["../x", Buffer.from("")]]))).rejects.toThrow("cannot hold");
 });
 
-test("commits form a line on the run's ref, in a store that another run cannot read", async () => {
+test("what a job made lies in a store that another run cannot read", async () => {
   const project = new Project({ a: "1" });
-  const { store, base, result } = await project.run({ a: "2" });
-  await store.commit(base, "first");
-  const commit = await (await project.open()).commit(result, "second");
-  expect(git(store.paths.runStore, "log", "--format=%s %T")).toBe(`second ${result}\nfirst ${base}`);
-  expect(git(store.paths.runStore, "rev-parse", "HEAD")).toBe(commit);
-  await expect((await project.open("other")).list(result)).rejects.toMatchObject({ code: "git-failed" });
+  const { store, result } = await project.run({ a: "2" });
+  expect(await store.files(result)).toEqual(["a"]);
+  await expect((await project.open("other")).files(result)).rejects.toMatchObject({ code: "git-failed" });
 });
