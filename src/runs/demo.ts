@@ -15,6 +15,13 @@ const DEMOS: Record<string, { folder: string; wish: Omit<Wish, "workspace"> }> =
     folder: "shop",
     wish: { task: "Orders over 100 lose their discount", switches: { reviewCap: "adversarial" } },
   },
+  feature: {
+    folder: "tally",
+    wish: {
+      task: "Build tally, a Node command that reads a plain-text time log and reports hours by project and by week",
+      profile: "feature",
+    },
+  },
 };
 
 /** Makes the demo's project and starts its run. `unconfined` says why there is no sandbox, if there is none. */
