@@ -26,6 +26,19 @@ test("the demo repairs a failed check and a finding, says that it is replayed, a
   expect(deciders).toEqual(["policy", "policy"]);
 });
 
+test("the feature demo builds two units at once on a skeleton, and the merged application works", async () => {
+  const world = empty();
+  const { code, out } = await world.pawl("demo", "--profile", "feature", "--workspace", ".");
+  expect(code).toBe(0);
+  expect(out).toMatch(/Code \(projects\): writing.*\n.*Code \(weeks\): writing/);
+  expect(out).toContain("Build and test: npm test: 12 passed");
+  expect(await world.json("status")).toMatchObject({ status: "completed", jobs: 43, stops: 7, applied: true });
+  const tally = async (report: string) =>
+    (await execa("node", ["src/tally.js", report, "example.txt"], { cwd: world.workspace })).stdout;
+  expect(await tally("projects")).toBe("shop    9:30\nblog    6:00\nadmin   0:30\ntotal  16:00");
+  expect(await tally("weeks")).toBe("2024-03-04   8:15\n2024-03-11   7:45\ntotal       16:00");
+});
+
 test("resume finishes a demo that was killed", async () => {
   const world = empty();
   await world.start(["demo", "--workspace", "."], { node: DIE_AFTER_EVENT }).done;
