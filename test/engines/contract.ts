@@ -11,6 +11,10 @@ import { conduct } from "./conduct.ts";
 const REAL_KEY = "made-up-provider-key";
 const POC = ["run", "Add up a cart", "--profile", "poc"];
 
+const DEAD_LOGIN = { status: 401, error: { type: "authentication_error", message: "Incorrect API key provided" } };
+const BUSY = { status: 429, error: { type: "rate_limit_error", message: "Rate limit reached. Try again in 1s." } };
+const SPENT = { type: "usage_limit_reached", code: "insufficient_quota", message: "You exceeded your current quota." };
+
 type Auth = "native" | "broker";
 
 /** Its first code is wrong, so that a repair round goes through the engine too. */
@@ -44,16 +48,39 @@ export async function expectCompletion(world, first, jobs: number): Promise<void
   expect(world.processes()).toEqual([]);
 }
 
-export function contract(name: string): void {
+/** By default the 429s outlast the tries of every engine and of the broker, so that Pawl itself has to wait. */
+export function contract(name: string, { spentStatus = 429, busyFor = 8 } = {}): void {
   conduct(name);
 
-  describe.each<Auth>(["native"])("%s", (auth) => {
-    test("a whole poc", async () => {
+  describe.each<Auth>(["native", "broker"])("%s", (auth) => {
+    test("a whole poc, past a 401, a spent subscription and a 429, with no extra job", async () => {
       const { model, world, flags } = await sceneFor(name, auth, honestWork);
-      await expectCompletion(world, await world.json(...POC, ...flags), 7);
-      expect(new Set(model.received.map(({ key }) => key))).toEqual(
-        new Set([auth === "broker" ? REAL_KEY : LOGIN_SECRET]),
-      );
+      model.refusal = () => DEAD_LOGIN;
+      expect(await world.json(...POC, ...flags)).toMatchObject({
+        code: 1,
+        decision: { problem: { code: "agent-login" } },
+      });
+
+      model.refusal = () => ({ status: spentStatus, error: SPENT });
+      expect(await world.json("resume")).toMatchObject({ code: 3, decision: { kind: "parked" } });
+
+      let refused = 0;
+      model.refusal = () => (refused++ < busyFor ? BUSY : undefined);
+      await expectCompletion(world, await world.json("resume"), 7);
+      const keys = new Set(model.received.map(({ key }) => key));
+      expect([...keys]).toEqual([auth === "broker" ? REAL_KEY : LOGIN_SECRET]);
+    }, 240_000);
+
+    test("a spent budget", async () => {
+      const { model, world, flags } = await sceneFor(name, auth, honestWork);
+      const limit = auth === "broker" ? ["--max-provider-requests", "2"] : ["--max-turns", "1"];
+      expect(await world.json(...POC, ...flags, ...limit)).toMatchObject({
+        code: 4,
+        status: "budget_exhausted",
+        jobs: 1,
+      });
+      if (auth === "broker") expect(model.received).toHaveLength(2);
+      expect(world.processes()).toEqual([]);
     });
 
     test("cancel", async () => {

@@ -9,7 +9,8 @@ inNetns(
   import.meta.filename,
   () => installEngine("opencode"),
   () => {
-    contract("opencode");
+    // It retries every 429 for five seconds, and this file has to be quick.
+    contract("opencode", { spentStatus: 402, busyFor: 1 });
 
     test("a bugfix, with the engine found by itself", async () => {
       const { world } = await sceneFor("opencode", "native", honestWork, CART);

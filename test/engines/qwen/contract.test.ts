@@ -5,5 +5,6 @@ import { contract } from "../contract.ts";
 inNetns(
   import.meta.filename,
   () => installEngine("qwen"),
-  () => contract("qwen"),
+  // It reports every 429 in words of its own.
+  () => contract("qwen", { spentStatus: 402 }),
 );
