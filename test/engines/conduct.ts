@@ -1,5 +1,5 @@
 // How every real engine must behave at its seat, whatever the user's and the project's own settings grant.
-import { cpSync, readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { describeEngine, ENGINES, engineFor } from "../../src/workers/engines/engines.ts";
@@ -98,8 +98,6 @@ export function conduct(name: string): void {
   test("with only its own program, it runs through the adapter that Pawl installs", async () => {
     const { user, open } = await rigFor(name, () => [{ say: "Here." }]);
     rmSync(join(user.HOME, ".local/bin", command[0]));
-    const adapters = tempFolder();
-    cpSync(ADAPTERS, adapters, { recursive: true });
-    expect(await (await open({ adapters })).work()).toMatchObject({ ended: "finished", lastWords: "Here." });
+    expect(await (await open({ adapters: ADAPTERS })).work()).toMatchObject({ ended: "finished", lastWords: "Here." });
   });
 }

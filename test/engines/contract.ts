@@ -1,15 +1,21 @@
 // What every real engine must do, through the built `pawl`, in the sandbox, against a scripted model.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { TOTAL, workFor } from "../support/honest-work.mjs";
 import { engineUser, LOGIN_SECRET, REAL_ENGINES } from "../support/real-engines.ts";
 import { type Script, startScriptedModel } from "../support/scripted-model.ts";
-import { newWorld } from "../support/worlds.ts";
+import { CART } from "../support/world.mjs";
+import { newWorld, TASK } from "../support/worlds.ts";
 import { conduct } from "./conduct.ts";
 
 const REAL_KEY = "made-up-provider-key";
-const POC = ["run", "Add up a cart", "--profile", "poc"];
+const POC = {
+  words: ["run", "Add up a cart", "--profile", "poc"],
+  files: { "README.md": "Soon.\n" } as object,
+  jobs: 7,
+};
+export const BUGFIX = { words: ["run", TASK], files: CART, jobs: 6 };
 
 const DEAD_LOGIN = { status: 401, error: { type: "authentication_error", message: "Incorrect API key provided" } };
 const BUSY = { status: 429, error: { type: "rate_limit_error", message: "Rate limit reached. Try again in 1s." } };
@@ -18,7 +24,7 @@ const SPENT = { type: "usage_limit_reached", code: "insufficient_quota", message
 type Auth = "native" | "broker";
 
 /** Its first code is wrong, so that a repair round goes through the engine too. */
-export const honestWork: Script = ({ cwd, turn }) => {
+const honestWork: Script = ({ cwd, turn }) => {
   const job = JSON.parse(readFileSync(join(cwd, ".pawl-job/job.json"), "utf8"));
   const { files, report } = workFor(job);
   if (job.writesSource && turn === 0) files["src/total.js"] = "export const total = () => 3;\n";
@@ -26,7 +32,7 @@ export const honestWork: Script = ({ cwd, turn }) => {
   return [...writes, { write: job.report, content: JSON.stringify(report) }];
 };
 
-export async function sceneFor(name: string, auth: Auth, script: Script, files: object = { "README.md": "Soon.\n" }) {
+async function sceneFor(name: string, auth: Auth, script: Script, files: object = POC.files) {
   const model = await startScriptedModel(script);
   onTestFinished(() => model.stop());
   const world = newWorld({ files });
@@ -37,64 +43,72 @@ export async function sceneFor(name: string, auth: Auth, script: Script, files: 
   return { model, world, flags: ["--engine", name, ...(auth === "broker" ? broker : [])] };
 }
 
-/** Takes a run from its first stop to its end. */
-export async function expectCompletion(world, first, jobs: number): Promise<void> {
-  expect(first).toMatchObject({ code: 3, worker: { confined: true }, decision: { kind: "plan" } });
-  expect((await world.json("decide", "approve", "--resume")).decision).toMatchObject({ kind: "result" });
-  const done = await world.json("decide", "approve", "--resume");
-  expect(done).toMatchObject({ code: 0, status: "completed", jobs });
-  expect(`${world.git("show", `${done.branch.name}:src/total.js`)}\n`).toBe(TOTAL);
-  expect((await world.events()).filter(({ type }) => type === "job.returned")).toHaveLength(1);
-  expect(world.processes()).toEqual([]);
+/** By default the 429s outlast the tries of every engine and of the broker, so that Pawl itself has to wait. */
+export function wholeRun(name: string, auth: Auth, { task = POC, spentStatus = 429, busyFor = 8 } = {}): void {
+  test(`${auth}: a whole run, past a 401, a spent subscription and a 429, with no extra job`, async () => {
+    const { model, world, flags } = await sceneFor(name, auth, honestWork, task.files);
+    model.refusal = () => DEAD_LOGIN;
+    expect(await world.json(...task.words, ...flags)).toMatchObject({
+      code: 1,
+      decision: { problem: { code: "agent-login" } },
+    });
+
+    model.refusal = () => ({ status: spentStatus, error: SPENT });
+    expect(await world.json("resume")).toMatchObject({ code: 3, decision: { kind: "parked" } });
+
+    let refused = 0;
+    model.refusal = () => (refused++ < busyFor ? BUSY : undefined);
+    expect(await world.json("resume")).toMatchObject({
+      code: 3,
+      worker: { confined: true },
+      decision: { kind: "plan" },
+    });
+    expect((await world.json("decide", "approve", "--resume")).decision).toMatchObject({ kind: "result" });
+    const done = await world.json("decide", "approve", "--resume");
+
+    expect(done).toMatchObject({ code: 0, status: "completed", jobs: task.jobs });
+    expect(`${world.git("show", `${done.branch.name}:src/total.js`)}\n`).toBe(TOTAL);
+    expect((await world.events()).filter(({ type }) => type === "job.returned")).toHaveLength(1);
+    expect([...new Set(model.received.map(({ key }) => key))]).toEqual([auth === "broker" ? REAL_KEY : LOGIN_SECRET]);
+    expect(world.processes()).toEqual([]);
+  }, 240_000);
 }
 
-/** By default the 429s outlast the tries of every engine and of the broker, so that Pawl itself has to wait. */
-export function contract(name: string, { spentStatus = 429, busyFor = 8 } = {}): void {
-  conduct(name);
-
-  describe.each<Auth>(["native", "broker"])("%s", (auth) => {
-    test("a whole poc, past a 401, a spent subscription and a 429, with no extra job", async () => {
-      const { model, world, flags } = await sceneFor(name, auth, honestWork);
-      model.refusal = () => DEAD_LOGIN;
-      expect(await world.json(...POC, ...flags)).toMatchObject({
-        code: 1,
-        decision: { problem: { code: "agent-login" } },
-      });
-
-      model.refusal = () => ({ status: spentStatus, error: SPENT });
-      expect(await world.json("resume")).toMatchObject({ code: 3, decision: { kind: "parked" } });
-
-      let refused = 0;
-      model.refusal = () => (refused++ < busyFor ? BUSY : undefined);
-      await expectCompletion(world, await world.json("resume"), 7);
-      const keys = new Set(model.received.map(({ key }) => key));
-      expect([...keys]).toEqual([auth === "broker" ? REAL_KEY : LOGIN_SECRET]);
-    }, 240_000);
-
-    test("a spent budget", async () => {
-      const { model, world, flags } = await sceneFor(name, auth, honestWork);
-      const limit = auth === "broker" ? ["--max-provider-requests", "2"] : ["--max-turns", "1"];
-      expect(await world.json(...POC, ...flags, ...limit)).toMatchObject({
-        code: 4,
-        status: "budget_exhausted",
-        jobs: 1,
-      });
-      if (auth === "broker") expect(model.received).toHaveLength(2);
-      expect(world.processes()).toEqual([]);
+export function spentBudget(name: string, auth: Auth): void {
+  test(`${auth}: a spent budget`, async () => {
+    const { model, world, flags } = await sceneFor(name, auth, honestWork);
+    const limit = auth === "broker" ? ["--max-provider-requests", "2"] : ["--max-turns", "1"];
+    expect(await world.json(...POC.words, ...flags, ...limit)).toMatchObject({
+      code: 4,
+      status: "budget_exhausted",
+      jobs: 1,
     });
-
-    test("cancel", async () => {
-      let checkout = "";
-      const { world, flags } = await sceneFor(name, auth, ({ cwd }) => {
-        checkout = cwd;
-        return [{ shell: "touch .pawl-job/waiting; sleep 300" }];
-      });
-      const running = world.start([...POC, ...flags]);
-      await vi.waitFor(() => expect(existsSync(join(checkout, ".pawl-job/waiting"))).toBe(true), 60_000);
-      await world.pawl("cancel");
-      await running.done;
-      expect(await world.json("status")).toMatchObject({ status: "cancelled", jobs: 1 });
-      expect(world.processes()).toEqual([]);
-    });
+    if (auth === "broker") expect(model.received).toHaveLength(2);
+    expect(world.processes()).toEqual([]);
   });
+}
+
+export function cancel(name: string, auth: Auth): void {
+  test(`${auth}: cancel`, async () => {
+    let waiting = "";
+    const { world, flags } = await sceneFor(name, auth, ({ cwd }) => {
+      waiting = join(cwd, ".pawl-job/waiting");
+      return [{ shell: `touch ${waiting}; sleep 300` }];
+    });
+    const running = world.start([...POC.words, ...flags]);
+    await vi.waitFor(() => expect(existsSync(waiting)).toBe(true), 60_000);
+    await world.pawl("cancel");
+    await running.done;
+    expect(await world.json("status")).toMatchObject({ status: "cancelled", jobs: 1 });
+    expect(world.processes()).toEqual([]);
+  });
+}
+
+export function contract(name: string, options: { spentStatus?: number } = {}): void {
+  conduct(name);
+  for (const auth of ["native", "broker"] as const) {
+    wholeRun(name, auth, options);
+    spentBudget(name, auth);
+    cancel(name, auth);
+  }
 }

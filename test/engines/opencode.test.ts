@@ -1,20 +1,18 @@
-import { test } from "vitest";
+// As much of the contract as `npm test` has time for.
 import { inNetns } from "../support/netns.ts";
 import { installEngine } from "../support/real-engines.ts";
-import { CART } from "../support/world.mjs";
-import { TASK } from "../support/worlds.ts";
-import { contract, expectCompletion, honestWork, sceneFor } from "./contract.ts";
+import { conduct } from "./conduct.ts";
+import { BUGFIX, cancel, spentBudget, wholeRun } from "./contract.ts";
 
 inNetns(
   import.meta.filename,
   () => installEngine("opencode"),
   () => {
-    // It retries every 429 for five seconds, and this file has to be quick.
-    contract("opencode", { spentStatus: 402, busyFor: 1 });
-
-    test("a bugfix, with the engine found by itself", async () => {
-      const { world } = await sceneFor("opencode", "native", honestWork, CART);
-      await expectCompletion(world, await world.json("run", TASK), 6);
-    });
+    conduct("opencode");
+    wholeRun("opencode", "broker", { busyFor: 1 });
+    // OpenCode retries a 429 for five seconds, whatever it says.
+    wholeRun("opencode", "native", { task: BUGFIX, spentStatus: 402, busyFor: 1 });
+    spentBudget("opencode", "broker");
+    cancel("opencode", "native");
   },
 );
