@@ -1,9 +1,10 @@
 import { setFlagsFromString } from "node:v8";
-import { EXIT, type ExitCode, PawlError } from "../base/pawl-error.ts";
+import { EXIT, type ExitCode } from "../base/pawl-error.ts";
 import { openDecisions } from "../flow/next.ts";
 import { type RunStatus, statusOf } from "../flow/progress.ts";
 import { holderOf } from "../ledger/lease.ts";
 import { applyRun } from "../runs/apply.ts";
+import { busy } from "../runs/busy.ts";
 import { drive } from "../runs/driver.ts";
 import type { Journal } from "../runs/journal.ts";
 import { reviewOf } from "../runs/review.ts";
@@ -106,13 +107,4 @@ async function converse(
     (error) => !(error instanceof Withdrawn) && Promise.reject(error),
   );
   if (wanted) await applyRun(journal);
-}
-
-function busy({ home, id }: Journal): PawlError {
-  const message = `Run ${id} is being driven by process ${holderOf(home.ledger, id)?.pid ?? "unknown"}.`;
-  return new PawlError(
-    "run-busy",
-    message,
-    `Watch it with \`pawl status ${id}\`, or end it with \`pawl cancel ${id}\`.`,
-  );
 }

@@ -1,4 +1,4 @@
-import type { AskedQuestion, EventOf, Facts, ReportedFinding } from "./events.ts";
+import type { Amendment, AskedQuestion, EventOf, Facts, ReportedFinding } from "./events.ts";
 import { partById } from "./route.ts";
 import {
   BLANK_DRAFT,
@@ -10,6 +10,8 @@ import {
   stateOf,
   withPart,
 } from "./state.ts";
+
+const GRAVITY: Record<Finding["severity"], number> = { minor: 1, major: 2, critical: 3 };
 
 /** A question that is put again keeps its id, and no id is used twice. */
 export function numbered(state: RunState, asked: AskedQuestion[], earlier: Question[]): [RunState, Question[]] {
@@ -27,11 +29,11 @@ export function withUnits(state: RunState, { units }: Facts): RunState {
 
 export function takeDraft(state: RunState, job: Job, event: EventOf<"draft.delivered">): RunState {
   const { draft: earlier = BLANK_DRAFT, review, reviews, notes, contributions, relayed } = stateOf(state, job.part);
-  const { documents, facts, skipped, waivers, amendment = state.amendment } = event;
+  const { documents, facts, skipped, waivers } = event;
   const [counted, stated] = numbered(state, event.assumptions, earlier.assumptions);
   // A later report speaks of what changed. An assumption stands until a person answers it.
   const kept = earlier.assumptions.filter((old) => !stated.some(({ id }) => id === old.id));
-  const drafted = withPart({ ...counted, amendment }, job.part, {
+  const drafted = withPart(withProposal(counted, event.amendment), job.part, {
     draft: {
       version: earlier.version + 1,
       basis: job.basis,
@@ -65,6 +67,12 @@ export function takeDraft(state: RunState, job: Job, event: EventOf<"draft.deliv
   return withUnits(drafted, facts);
 }
 
+/** An agent's proposal waits its turn, and gives way to another plan, since it was drawn up against the old one. */
+function withProposal(state: RunState, proposal: Amendment | undefined): RunState {
+  if (!proposal || state.amendment?.plan) return state;
+  return state.amendment ? { ...state, deferred: proposal } : { ...state, amendment: proposal };
+}
+
 /** In a mob, a matter of judgment goes to the person at once, and one of fact if a second round has not settled it. */
 export function takeContribution(
   state: RunState,
@@ -78,7 +86,10 @@ export function takeContribution(
   const dissent = objections
     .filter(({ about }) => isMob && (about === "judgment" || round > 1))
     .map(({ problem }) => ({ severity: "major" as const, where: "", problem, fix: "", dissenter: role }));
-  const heard = withPart(state, job.part, { contributions: [...contributions, { role, round, points, objections }] });
+  const heard = withPart(state, job.part, {
+    contributions: [...contributions, { role, round, points, objections }],
+    advice: undefined,
+  });
   return withFindings(heard, job.part, dissent, []);
 }
 
@@ -88,6 +99,7 @@ export function takeReview(state: RunState, job: Job, event: EventOf<"review.del
   const reviewed = withPart(state, job.part, {
     review: { version: (review?.version ?? 0) + 1, subject: job.basis, summary: event.summary, saw, answered: false },
     reviews: reviews + 1,
+    advice: undefined,
     setback: undefined,
   });
   return withFindings(reviewed, job.part, event.findings, event.fixed);
@@ -100,9 +112,13 @@ function withFindings(
   found: (ReportedFinding & { dissenter?: string })[],
   fixed: string[],
 ): RunState {
-  const kept = stateOf(state, part).findings.map(
-    (old): Finding => (fixed.includes(old.id) && !old.dissenter ? { ...old, status: "fixed" } : old),
-  );
+  const kept = stateOf(state, part).findings.map((old): Finding => {
+    if (fixed.includes(old.id) && !old.dissenter) return { ...old, status: "fixed" };
+    const worse = found.find(
+      ({ problem, severity }) => problem === old.problem && GRAVITY[severity] > GRAVITY[old.severity],
+    );
+    return worse && old.status !== "fixed" ? { ...old, severity: worse.severity, status: "open" } : old;
+  });
   let count = state.counts.findings;
   const added = found
     .filter(({ problem }) => !kept.some((old) => old.status !== "fixed" && old.problem === problem))

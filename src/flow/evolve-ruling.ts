@@ -21,7 +21,10 @@ export function evolveRuling(before: RunState, ruling: Ruling): RunState {
     case "answer":
       return ruling.notes.reduce(addNote, state);
     case "retry":
-      return ruling.notes.reduce(addNote, forgetFailure(state, ruling.part));
+      return ruling.notes.reduce(
+        addNote,
+        withPart(forgetFailure(state, ruling.part), ruling.part, { advice: ruling.advice }),
+      );
     case "extend":
       return { ...state, limits: ruling.limits };
     case "allow":
@@ -42,7 +45,11 @@ export function evolveRuling(before: RunState, ruling: Ruling): RunState {
     case "discard": {
       const { amendment } = state;
       if (!amendment || digestOfValue(amendment) !== ruling.amendment) return state;
-      return { ...(ruling.choice === "apply" ? amended(state, amendment) : state), amendment: undefined };
+      return {
+        ...(ruling.choice === "apply" ? amended(state, amendment) : state),
+        amendment: state.deferred,
+        deferred: undefined,
+      };
     }
     case "accept":
       return { ...state, methodAccepted: true };

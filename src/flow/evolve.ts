@@ -45,7 +45,11 @@ export function evolve(before: RunState, event: Stamped): RunState {
     case "storage.measured":
       return { ...state, storedMb: event.megabytes };
     case "run.reconfigured":
-      return { ...state, started: { ...state.started, setup: event.setup, worker: event.worker } };
+      return {
+        ...state,
+        started: { ...state.started, setup: event.setup, worker: event.worker },
+        ranUnconfined: state.ranUnconfined || (!state.started.worker.confined && state.counts.jobs > 0),
+      };
     case "checks.finished": {
       const fresh = Object.fromEntries(event.results.map((result) => [result.name, result]));
       const timed = charged(state, event.part, (tally) => ({ ...tally, ms: tally.ms + event.ms }));

@@ -97,7 +97,7 @@ export function narrate(before: RunState, event: RunEvent): Telling {
     case "source.merged":
       return event.conflicts.length > 0
         ? about("bad", `merged, with conflicts in ${someOf(event.conflicts)}`)
-        : about("good", `merged ${counted(event.of.length, "part")}`);
+        : about("good", "merged, with no conflict");
     case "operation.started":
       return about("step", `running${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`);
     case "operation.finished":

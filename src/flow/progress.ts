@@ -1,7 +1,7 @@
 import { isApproved } from "./digests.ts";
 import { frontierOf, next } from "./next.ts";
 import type { Part, PlannedStage } from "./plan.ts";
-import { isAttached, type RunState, stateOf } from "./state.ts";
+import { isAttached, type PartState, type RunState, stateOf } from "./state.ts";
 import { NOTHING_USED, sum, type UsageReport, usageIn } from "./tally.ts";
 
 export type RunStatus = "running" | "waiting" | "completed" | "failed" | "budget_exhausted" | "cancelled";
@@ -45,17 +45,12 @@ export function progressOf(state: RunState): { stages: StageProgress[]; units: U
       state.started.worker.brokered,
     );
     const status = leftOut ? "skipped" : statusOfAll(parts);
-    const skipped = own.map(({ draft, operation }) =>
-      operation.phase === "skipped" ? "a person skipped it" : draft?.skipped,
-    );
     const unneeded =
       parts.length === 0 && state.plan.parts.some((part) => part.stage === stage.slug)
         ? "no unit is of a kind that needs it"
         : undefined;
-    const reason =
-      leftOut ??
-      unneeded ??
-      (status === "skipped" || skipped.includes("a person skipped it") ? skipped.findLast(Boolean) : undefined);
+    const inapplicable = own.length > 1 ? "it applies to no unit" : own[0]?.draft?.skipped;
+    const reason = leftOut ?? unneeded ?? whySkipped(own) ?? (status === "skipped" ? inapplicable : undefined);
     return { ...stage, status: reason ? "skipped" : status, reason, usage };
   });
   const units = (state.units ?? []).map(
@@ -93,4 +88,10 @@ function partStatuses(state: RunState): Map<Part, StageStatus> {
       : "pending";
   };
   return new Map(state.route.parts.map((part) => [part, statusOfPart(part)]));
+}
+
+function whySkipped(parts: PartState[]): string | undefined {
+  const operation = parts.find((part) => part.operation.phase === "skipped")?.operation;
+  const earlier = operation?.receipt && !operation.problem ? ", after it had succeeded on earlier source" : "";
+  return operation && `a person skipped it${earlier}`;
 }

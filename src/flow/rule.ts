@@ -4,6 +4,7 @@ import { type CheckpointDecision, type Decision, unitsLostWith } from "./decisio
 import { documentsOf } from "./digests.ts";
 import { extended, type Limits } from "./limits.ts";
 import { answersTo, changesAsked, notesOn, REPAIR_FINDINGS, type Remarks } from "./notes.ts";
+import type { Part } from "./plan.ts";
 import { readChoice, sameId } from "./reply.ts";
 import type { Lesson, Ruling } from "./ruling.ts";
 import { type Finding, openFindings, type RunState, stateOf } from "./state.ts";
@@ -26,11 +27,8 @@ export interface OfferedLesson extends Omit<Lesson, "scope"> {
 /** Pure. What a reply does to an open decision. Throws when it is unclear or leaves something unsettled. */
 export function rule(state: RunState, decision: Decision, reply: Reply, now: string): Ruling {
   const { name } = readChoice(reply.choice, decision.choices);
+  refuseIdleRemarks(name, reply);
   if (name === "decline") return { choice: name };
-  if (name === "approve" && (reply.note?.trim() || Object.keys(reply.answers ?? {}).length > 0)) {
-    const fix = 'Choose "changes" to have it acted on, or give a remark for the record as --reference.';
-    throw badInput("conditional-approval", "An approval cannot carry a note or an answer: no agent would see it.", fix);
-  }
   switch (decision.kind) {
     case "method":
       return { choice: "accept" };
@@ -50,8 +48,7 @@ export function rule(state: RunState, decision: Decision, reply: Reply, now: str
     }
     case "failure":
     case "parked":
-      if (name === "retry")
-        return { choice: name, part: decision.part.id, notes: notesOn([decision.part], reply.note) };
+      if (name === "retry") return retry(state, decision.part, reply.note?.trim());
       if (name === "skip") return { choice: name, units: unitsLostWith(state, decision.part) };
       return { choice: "changes", notes: changesAsked(state, [decision.part], reply), shown: [] };
     default: {
@@ -60,6 +57,27 @@ export function rule(state: RunState, decision: Decision, reply: Reply, now: str
       return { choice: "changes", notes: changesAsked(state, parts, reply), shown: parts.map(({ id }) => id) };
     }
   }
+}
+
+/** Words that would be dropped in silence let a person believe that they had set a condition. */
+function refuseIdleRemarks(choice: string, { note, answers = {}, on = [] }: Reply): void {
+  if (choice !== "changes" && on.length > 0) {
+    const fix = 'A decision covers all that it shows. Use --on with "changes", to say which document to change.';
+    throw badInput("conditional-approval", `"${choice}" cannot be limited with --on.`, fix);
+  }
+  if (["changes", "answer", "retry"].includes(choice) || (!note?.trim() && Object.keys(answers).length === 0)) return;
+  const fix = `${choice === "approve" ? 'Choose "changes" to have it acted on, or give' : "Give"} a remark for the record as --reference.`;
+  throw badInput("conditional-approval", `"${choice}" cannot carry a note or an answer: no agent would see it.`, fix);
+}
+
+/** A note goes to the job that failed, so one for a reviewer does not set the author to work again. */
+function retry(state: RunState, part: Part, note: string | undefined): Ruling {
+  const { job } = stateOf(state, part.id);
+  if (note && job && job.kind !== "author" && job.phase !== "delivered")
+    return { choice: "retry", part: part.id, notes: [], advice: note };
+  if (note && !part.authored)
+    throw badInput("no-author", `No agent works on ${part.title}, so none would see a note.`, 'Choose "changes".');
+  return { choice: "retry", part: part.id, notes: notesOn([part], note) };
 }
 
 export function findingsAt(state: RunState, { checkpoint }: CheckpointDecision): Finding[] {

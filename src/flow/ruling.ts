@@ -33,7 +33,7 @@ export type Ruling =
   | { choice: "answer"; notes: Note[] }
   /** `shown` names the parts that the person had before them. */
   | { choice: "changes"; notes: Note[]; shown: string[] }
-  | { choice: "retry"; part: string; notes: Note[] }
+  | { choice: "retry"; part: string; notes: Note[]; advice?: string }
   | { choice: "extend"; limits: Limits }
   | { choice: "allow" | "refuse"; part: string; actions: string[] }
   /** A unit goes with all that depend on it. */

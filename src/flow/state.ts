@@ -126,6 +126,8 @@ export interface PartState {
   rulings: number;
   /** Why the last attempt was given up, for the next author to know. */
   setback?: Problem;
+  /** What a person said on retrying a reviewer or a contributor, for that job alone. */
+  advice?: string;
   tally: Tally;
 }
 
@@ -144,6 +146,10 @@ export interface RunState {
   /** What a person said to each action that policy asks about. It holds for the rest of the run. */
   permits: Record<string, boolean>;
   amendment?: Amendment;
+  /** An agent's proposal that came in while another was open. */
+  deferred?: Amendment;
+  /** Some job or check ran with no sandbox, whatever the run has now. */
+  ranUnconfined?: boolean;
   methodAccepted: boolean;
   lessons: Lesson[];
   /** The decisions that the run has stopped for. */

@@ -34,6 +34,7 @@ export function briefFor(briefing: Briefing): string {
   const viewpoints = lead ? (team?.roles ?? []).flatMap((role) => method.viewpoints[role] ?? []) : [];
   const proves = [...part.outputs, ...part.inputs].some(({ commands }) => commands) && !part.writes && !part.merges;
   const own = part.outputs.map(({ path }) => path);
+  const { advice } = stateOf(state, part.id);
   return paragraphs([
     method.jobs[job.kind],
     `# ${job.kind === "review" ? "Review: " : ""}${title}`,
@@ -56,6 +57,7 @@ export function briefFor(briefing: Briefing): string {
     ),
     settled(state, part),
     WORK[job.kind](briefing),
+    job.kind !== "author" && advice && `An earlier attempt failed, and the person says:\n\n${fenced(advice)}`,
   ]);
 }
 

@@ -41,7 +41,7 @@ export function reviewFile(state: RunState, parts: Part[]): string | undefined {
   ];
   return document([
     `**Verdict:** ${ready ? "READY" : "NOT-READY"}`,
-    `**Reviewer:** ${literal(state.started.worker.title)}`,
+    `**Reviewer:** ${literal(state.started.worker.reviewer ?? state.started.worker.title)}`,
     `**Iteration:** ${review.version}`,
     literal(review.summary),
     "### Findings",

@@ -32,9 +32,12 @@ export async function sourceSoFar(journal: Journal): Promise<string> {
   const { state } = journal;
   const code = state.route.parts.filter(({ writesSource }) => writesSource);
   const merging = code.find(({ merges }) => merges);
-  if (!merging || stateOf(state, merging.id).draft?.merged?.heads === headsOf(state, merging))
-    return finalSource(state);
-  const heads = code.flatMap(({ id, merges }) => (merges ? [] : (stateOf(state, id).draft?.code ?? [])));
+  const settled = merging
+    ? stateOf(state, merging.id).draft?.merged?.heads === headsOf(state, merging)
+    : finalSource(state) !== state.started.source;
+  if (settled) return finalSource(state);
+  const unmerged = [...state.plan.inherits, ...code.flatMap(({ id, merges }) => (merges ? [] : id))];
+  const heads = unmerged.flatMap((id) => stateOf(state, id).draft?.code ?? []);
   return (await mergeHeads(await storeOf(journal), state.started.source, heads)).source;
 }
 

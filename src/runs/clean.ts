@@ -27,7 +27,7 @@ export async function cancelRun(journal: Journal, by: Decider): Promise<void> {
     throw badInput("run-ended", `Run ${journal.id} is already completed.`, "There is nothing to cancel.");
   }
   // The copies are about to be removed, and what a person wrote in them belongs on record.
-  takeHandEdits(journal);
+  takeHandEdits(journal, { lastChance: true });
   journal.record({ type: "run.cancelled", by });
   const giveUpAt = Date.now() + DRIVER_STOPS_WITHIN_MS;
   while (holderOf(journal.home.ledger, journal.id) && Date.now() < giveUpAt) await sleep(50);

@@ -99,7 +99,7 @@ export function approveByPolicy(journal: Journal, decision: Decision, kinds: str
 
 /** An attached agent can run commands, so a command alone does not show that a person decided. A retry grants nothing. */
 function mayDecide(state: RunState, by: Decider, ruling: Ruling): boolean {
-  const plainRetry = ruling.choice === "retry" && ruling.notes.length === 0;
+  const plainRetry = ruling.choice === "retry" && ruling.notes.length === 0 && !ruling.advice;
   return state.started.worker.kind !== "attached" || by.channel !== "command" || plainRetry;
 }
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { digestOf } from "../base/digest.ts";
 import { someOf } from "../base/text.ts";
-import type { Amendment } from "../flow/events.ts";
+import type { Amendment, RunEvent } from "../flow/events.ts";
 import { factsOf, stamped } from "./documents.ts";
 import type { Journal } from "./journal.ts";
 import { knownCopies, noteCopies, type ShownDocument, shownDocuments } from "./open-folder.ts";
@@ -20,9 +20,9 @@ function handEdits(journal: Journal): Edit[] {
 }
 
 /** Proposes what a person has edited as a change of course. An earlier proposal of another kind is settled first. */
-export function takeHandEdits(journal: Journal): void {
+export function takeHandEdits(journal: Journal, { lastChance = false } = {}): void {
   const { amendment } = journal.state;
-  const fresh = amendment && amendment.origin !== "hand edit" ? [] : handEdits(journal);
+  const fresh = amendment && amendment.origin !== "hand edit" && !lastChance ? [] : handEdits(journal);
   if (fresh.length === 0) return;
   const earlier = shownDocuments(journal).flatMap((shown) => {
     const digest = amendment?.edits.find(({ part }) => part === shown.part.id)?.documents[shown.path];
@@ -32,7 +32,8 @@ export function takeHandEdits(journal: Journal): void {
   });
   const { edits, blobs } = asEdits(journal, [...earlier, ...fresh]);
   const summary = `${someOf([...earlier, ...fresh].map(({ path }) => basename(path)))}, as edited by hand`;
-  journal.record({ type: "amendment.proposed", amendment: { origin: "hand edit", summary, edits, notes: [] } }, blobs);
+  const event: RunEvent = { type: "amendment.proposed", amendment: { origin: "hand edit", summary, edits, notes: [] } };
+  if (!journal.recordIf((now) => (now.amendment === amendment || lastChance ? event : undefined), blobs)) return;
   noteCopies(journal, Object.fromEntries(fresh.map(({ copy, content }) => [copy, digestOf(content)])));
 }
 

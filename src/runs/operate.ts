@@ -131,6 +131,7 @@ async function run(
     end("The command was stopped."),
   ];
   rig.signal.addEventListener("abort", onAbort);
+  if (rig.signal.aborted) void onAbort();
   child.stdin.end();
   const { code } = await child.exited;
   clearTimeout(timer);

@@ -5,7 +5,7 @@ import type { Amendment } from "../flow/events.ts";
 import { notesOn, partsNamed, revisableParts } from "../flow/notes.ts";
 import type { Composition, Plan } from "../flow/plan.ts";
 import { routeOf } from "../flow/route.ts";
-import { type RunState, stateOf } from "../flow/state.ts";
+import { type PartState, type RunState, stateOf } from "../flow/state.ts";
 import { composePlan } from "../method/compose.ts";
 import { asEdits, takeHandEdits } from "./hand-edits.ts";
 import type { Journal } from "./journal.ts";
@@ -66,8 +66,10 @@ export function recomposed(
 /** Code is never dropped by a change of plan. Where its part goes, as when a plan gains units, they start from it. */
 function codeToKeep(state: RunState, plan: Plan): string[] {
   const { byId } = routeOf(plan, state.units);
+  // A job that is still out lands before the change can be applied.
+  const hasCode = ({ draft, job }: PartState): boolean => Boolean(draft?.code ?? job?.footing);
   const lost = state.route.parts.filter(
-    ({ id, writes, merges }) => !byId.has(id) && !writes && !merges && stateOf(state, id).draft?.code,
+    ({ id, writes, merges }) => !byId.has(id) && !writes && !merges && hasCode(stateOf(state, id)),
   );
   const inherits = [...state.plan.inherits.filter((id) => !byId.has(id)), ...lost.map(({ id }) => id)];
   if (inherits.length === 0 || plan.parts.some(({ writesSource, writes }) => writesSource && !writes)) return inherits;

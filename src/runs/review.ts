@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { oneLine } from "../base/text.ts";
 import { describeCommand } from "../checks/describe.ts";
 import { testCommands } from "../checks/toolchains.ts";
 import type { Decision } from "../flow/decision.ts";
@@ -98,7 +99,10 @@ export async function reviewOf(journal: Journal, decision: Decision): Promise<Re
     changes: range ? await store.changes(...range) : [],
     range,
     edits: documentsDiff(journal, documentsOf(state), edited),
-    notices: checkpoint || decision.kind === "operation" ? await noticesOn(journal) : [],
+    notices:
+      checkpoint || decision.kind === "operation"
+        ? [...(decision.kind === "result" ? acceptedIn(journal) : []), ...(await noticesOn(journal))]
+        : [],
   };
 }
 
@@ -137,11 +141,18 @@ function reviewedPart(journal: Journal, part: Part): ReviewedPart {
   };
 }
 
+function acceptedIn({ state }: Journal): string[] {
+  return state.route.parts
+    .flatMap(({ id }) => stateOf(state, id).findings.filter(({ status }) => status === "accepted"))
+    .map(({ id, severity, problem }) => `${id} (${severity}) was accepted, not repaired: ${oneLine(problem, 200)}`);
+}
+
 async function noticesOn(journal: Journal): Promise<string[]> {
   const {
     started: { worker },
     plan,
     skippedUnits,
+    ranUnconfined,
   } = journal.state;
   const doubts = worker.reviewer ? "" : ", nor show that its reviewer was independent";
   return [
@@ -149,7 +160,7 @@ async function noticesOn(journal: Journal): Promise<string[]> {
     plan.disabled.length > 0 && `These checks are switched off: ${plan.disabled.join(", ")}.`,
     worker.kind === "attached" && `An attached agent did this work. Pawl could not confine it${doubts}.`,
     worker.kind === "replay" && "The agent's work is a replayed recording. The checks are real.",
-    !worker.confined && "This run has no sandbox.",
+    worker.confined ? ranUnconfined && "Earlier work of this run had no sandbox." : "This run has no sandbox.",
     await describeHeadMove(journal.workspace, setupOf(journal).snapshot),
   ].filter((notice) => typeof notice === "string");
 }

@@ -2,9 +2,11 @@ import { rmSync } from "node:fs";
 import { digestOf } from "../base/digest.ts";
 import { badInput } from "../base/pawl-error.ts";
 import { someOf, textOf } from "../base/text.ts";
+import { holderOf } from "../ledger/lease.ts";
 import { SPACE_DIR } from "../method/compose.ts";
 import type { Method } from "../method/method.ts";
 import { postureOf } from "../method/posture.ts";
+import { busy } from "./busy.ts";
 import { Confines } from "./confines.ts";
 import { type Exposure, exposureOf, labelOf, tryEngine } from "./exposure.ts";
 import type { Home } from "./home.ts";
@@ -89,7 +91,10 @@ export async function rearrange(journal: Journal, change: (old: Arrangements) =>
   const worker = labelOf(await exposureOf(journal.home, setup, confines));
   requireModels(setup.method, setup, await modelsOffered(journal.home, confines, setup));
   const blob = bytesOf(setup);
-  journal.record({ type: "run.reconfigured", setup: digestOf(blob), worker }, [blob]);
+  const event = { type: "run.reconfigured", setup: digestOf(blob), worker } as const;
+  // A driver keeps what it started with, and the record must not say otherwise.
+  if (!journal.recordIf(() => (holderOf(journal.home.ledger, journal.id) ? undefined : event), [blob]))
+    throw busy(journal);
 }
 
 /** Of an agent that Pawl knows only by its command, there is no login to check. */

@@ -1,6 +1,6 @@
 import type { Step } from "../flow/lifecycle.ts";
 import type { Part } from "../flow/plan.ts";
-import { isAttached, type Job, seatOf } from "../flow/state.ts";
+import { isAttached, type Job, seatOf, stateOf } from "../flow/state.ts";
 import type { Lease } from "../ledger/lease.ts";
 import { runChecks } from "./check.ts";
 import { approveByPolicy, recordStop } from "./decide.ts";
@@ -67,7 +67,9 @@ export class Stepper {
   }
 
   #turn(part: Part): Promise<void> {
-    return takeTurn(this.#rig, part, this.#gauge);
+    const { job } = stateOf(this.#rig.journal.state, part.id);
+    // A job whose unit was skipped under it may still be leaving this seat.
+    return this.#rig.inTurn(`turns in ${job && seatOf(job)}`, () => takeTurn(this.#rig, part, this.#gauge));
   }
 
   /** A job that is out, and not with this driver, is either an attached agent's or was a dead driver's. */

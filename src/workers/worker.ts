@@ -73,6 +73,8 @@ export interface Worker {
   prepare(seat: Seat, model?: string): void;
   /** Never rejects. Once it resolves, nothing that the worker runs touches the seat until the next turn. */
   work(turn: Turn): Promise<TurnOutcome>;
+  /** Tells the redactor what a turn would, for work that was done under an earlier driver. */
+  learnSecrets?(seat: Seat, model?: string): Promise<void>;
   /** Leaves no process behind. */
   close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { createReadStream, existsSync, rmSync } from "node:fs";
+import { appendFileSync, createReadStream, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../base/digest.ts";
 import { replayOnCommit } from "./branch-tree.ts";
@@ -72,7 +72,8 @@ async function publish(store: SourceStore, { name, snapshot, result, message }: 
     if (existing !== null) {
       const [tree, ...parents] = (await git.line(["rev-parse", `${existing}^{tree}`, `${existing}^@`])).split("\n");
       if (tree === replayed.tree && parents.join() === head.commit) return { made: true, commit: existing };
-      return refuse(`The branch ${name} already exists and holds something else.`);
+      if (!(await isAbandoned(store, git, ref, existing)))
+        return refuse(`The branch ${name} already exists and holds something else.`);
     }
     const author = user.with({ config: await missingIdentity(git) });
     const commit = await author.line(["commit-tree", "--no-gpg-sign", "-p", head.commit, replayed.tree], message);
@@ -81,9 +82,22 @@ async function publish(store: SourceStore, { name, snapshot, result, message }: 
       `${commit}\n^${head.commit}\n`,
     );
     await git.run(["unpack-objects", "-q"], createReadStream(join(scratch, `new-${pack}.pack`)));
-    await createRef(store, repository, ref, commit);
+    appendFileSync(madeFor(store, ref), `${commit}\n`);
+    await moveRef(store, repository, ref, [commit, existing ?? ""]);
     return { made: true, commit };
   });
+}
+
+function madeFor(store: SourceStore, ref: string): string {
+  mkdirSync(store.paths.journals, { recursive: true });
+  return join(store.paths.journals, `commits-${digestOf(ref)}`);
+}
+
+/** Whether the branch is what an attempt that was killed left behind, with nobody working on it. */
+async function isAbandoned(store: SourceStore, git: Git, ref: string, commit: string): Promise<boolean> {
+  const file = madeFor(store, ref);
+  if (!existsSync(file) || !readFileSync(file, "utf8").includes(commit)) return false;
+  return !(await git.line(["worktree", "list", "--porcelain"])).split("\n").includes(`branch ${ref}`);
 }
 
 function refuse(reason: string): Published {
@@ -106,18 +120,18 @@ async function missingIdentity(git: Git): Promise<Record<string, string>> {
   return config;
 }
 
-async function createRef(
+async function moveRef(
   store: SourceStore,
   { top, commonDir }: Repository,
   ref: string,
-  commit: string,
+  [commit, from]: [string, string],
 ): Promise<void> {
   // The note outlives only an attempt that was killed, and shows that a lock on the ref is that attempt's.
   const note = join(store.paths.journals, `branch-${digestOf(ref)}`);
   if (existsSync(note)) rmSync(join(commonDir, `${ref}.lock`), { force: true });
   writeWhole(note, ref);
   const git = userGit(top).with({ config: { "core.logAllRefUpdates": "false" } });
-  const exit = await git.attempt(["update-ref", "--no-deref", ref, commit, ""]);
+  const exit = await git.attempt(["update-ref", "--no-deref", ref, commit, from]);
   if (exit.code !== null) rmSync(note);
   if (exit.code !== 0) throw new GitError("update-ref", exit);
 }

@@ -122,6 +122,17 @@ test("no commit, or a name in use, gives a reason and moves nothing", async () =
   expect(git(project.top, "rev-parse", NAME)).toBe(head);
 });
 
+test("a branch that an interrupted attempt left is replaced, unless someone is on it", async () => {
+  const project = new Project(filesNamed("a"));
+  commitAll(project.top);
+  const [first, second] = [await project.run({ a: "2" }), await project.run({ a: "3" })];
+  await publish(first);
+  await publish({ ...first, result: second.result });
+  expect(git(project.top, "show", `${NAME}:a`)).toBe("3");
+  git(project.top, "switch", "-q", NAME);
+  expect(await publish(first)).toEqual(refusal("already exists"));
+});
+
 test("a move of HEAD is explained, and the branch still starts from the recorded commit", async () => {
   const project = new Project(filesNamed("a"));
   const start = commitAll(project.top);

@@ -59,7 +59,7 @@ export const RUN: Declaration[] = [
   },
   {
     usage: "demo",
-    help: "watch a whole run, with no account",
+    help: "watch a whole run, with no account, in a new temporary folder",
     options: [option("--profile <name>", "bugfix (default) or feature")],
     load: async () => (await import("../commands/running.ts")).demo,
   },

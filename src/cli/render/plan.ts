@@ -25,7 +25,7 @@ export function renderPlan(plan: PlanReport): Lines {
     (worker.confined
       ? `${worker.kind === "acp" ? "" : "with the tests "}${FENCES[worker.isolation]}`
       : paint("red", "with no sandbox"));
-  const stops = `${plan.unitsKnown || plan.pace === "stage" ? "" : "at most "}${counted(plan.stops, "stop")}${plan.operations > 0 ? ` and one for each of ${counted(plan.operations, "operation")}` : ""}`;
+  const stops = `${plan.unitsKnown || plan.pace === "stage" ? "" : "at most "}${counted(plan.stops, "stop")}${plan.operations > 0 ? `, and ${plan.operations} more to allow ${plan.operations === 1 ? "an operation" : "operations"}` : ""}`;
   return [
     plan.task !== "" && paint("bold", oneLine(plan.task, 200)),
     row("Run", plan.run),

@@ -9,12 +9,16 @@ import type { Rig } from "../rig.ts";
 import { draftFrom } from "./draft.ts";
 import { captureSource } from "./furnish.ts";
 import { ruleOn } from "./gate.ts";
+import { modelFor } from "./start.ts";
 import { trespassIn } from "./trespass.ts";
 import { refusal, type Verdict } from "./verdict.ts";
 
 /** Finds out what a job really did. One event publishes all of it, or none. */
 export async function collectJob(rig: Rig, part: Part, job: Job): Promise<void> {
   await reportStrays(rig, job);
+  // The turn may have been another process's, and work must never be searched for fewer secrets than it had in reach.
+  const [worker, seat] = await Promise.all([rig.worker(job.kind), rig.seat(job), rig.prover()]);
+  await worker.learnSecrets?.(seat, modelFor(rig, part, job));
   const verdict = await rig
     .inTurn(seatOf(job), () => vet(rig, part, job))
     .catch((error): Verdict => {

@@ -49,7 +49,10 @@ export async function draftFrom(rig: Rig, work: HandedIn): Promise<Verdict> {
   if (missing.length > 0) {
     const claim =
       report.status === "done" ? "reported success" : "has a default for every question, and so should go on,";
-    return refusal("nothing-written", `The agent ${claim} but did not write ${someOf(missing)}.`);
+    const waivable = absent.filter((one) => mayWaive(one) && !report.waived[one.id]).map(({ id }) => id);
+    const way =
+      waivable.length > 0 ? ` If ${someOf(waivable)} does not apply, the report's \`waived\` must say why.` : "";
+    return refusal("nothing-written", `The agent ${claim} but did not write ${someOf(missing)}.${way}`);
   }
   const leaks = written.filter(({ content }) => rig.redactor.holdsKnownSecret(content)).map(({ path }) => path);
   const fault = leaks.length > 0 ? leakIn(leaks) : job.footing && (await faultInCode(rig, work));

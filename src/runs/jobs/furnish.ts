@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { JOB_DIR } from "../../base/layout.ts";
 import { PawlError } from "../../base/pawl-error.ts";
@@ -13,7 +14,7 @@ import { documentsDiff } from "../differences.ts";
 import { makeRealFolder, readDocument, writeDocument } from "../plain-files.ts";
 import type { Rig } from "../rig.ts";
 import { BRIEF_FILE } from "../status.ts";
-import { jobIn } from "./job-in.ts";
+import { holdsWorkOf, noteOccupant } from "./occupant.ts";
 
 type Files = [path: string, content: string | Uint8Array][];
 
@@ -24,6 +25,7 @@ export async function furnish(rig: Rig, part: Part, job: Job): Promise<{ brief: 
   rig.onActivity("preparing the checkout and its dependencies");
   const carried = await salvage(rig, checkout, part, job);
   const project = await rig.project(checkout, carried.source);
+  noteOccupant(journal, job, "out");
   await checkout.reset(carried.source, { keep: prover.dependencyPaths(project.files) });
   // Reading and planning need no dependencies, and the tests will report this again where it matters.
   const trouble = await prover.provide(project, rig.signal);
@@ -46,6 +48,7 @@ export async function furnish(rig: Rig, part: Part, job: Job): Promise<{ brief: 
   ];
   for (const { path } of part.outputs) makeRealFolder(checkout.directory, dirname(path));
   for (const [path, content] of files) writeDocument(checkout.directory, path, content);
+  noteOccupant(journal, job, "in");
   return { brief, repair };
 }
 
@@ -64,12 +67,7 @@ async function salvage(
   job: Job,
 ): Promise<{ source: string; documents: Files }> {
   const documents: Files = [];
-  if (
-    job.kind !== "author" ||
-    !job.again ||
-    job.again.after === "checks" ||
-    jobIn(checkout.directory)?.job !== job.id
-  ) {
+  if (job.kind !== "author" || !holdsWorkOf(rig.journal, job) || !existsSync(checkout.directory)) {
     return { source: job.source, documents };
   }
   for (const { path } of part.outputs) {

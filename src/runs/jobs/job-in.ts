@@ -4,7 +4,7 @@ import { JOB_FILE, type JobFile } from "../../workers/job-file.ts";
 import { readDocument } from "../plain-files.ts";
 
 /** The job that a checkout was last laid out for, unless someone has spoiled the file that says so. */
-export function jobIn(checkout: string): Partial<JobFile> | undefined {
+function jobIn(checkout: string): Partial<JobFile> | undefined {
   try {
     return JSON.parse(textOf(readDocument(checkout, JOB_FILE) ?? Buffer.alloc(0)));
   } catch {

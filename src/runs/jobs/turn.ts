@@ -10,7 +10,7 @@ import { TurnMeter } from "./meter.ts";
 import { modelFor, prepareAhead } from "./start.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const LOOK_AT_DISK_MS = 250;
+const WATCH_MS = 250;
 /** Past these, what was called a rate limit is in effect a spent subscription. */
 const MOST_SLOWDOWNS = 8;
 const LONGEST_WAIT_MS = 15 * 60_000;
@@ -51,10 +51,10 @@ async function converse(
     leastMs = allowedMs;
     setAside({ why: "limit" });
   }, allowedMs);
-  const disk = setInterval(
-    async () => (await gauge.isOver().catch(() => false)) && setAside({ why: "limit" }),
-    LOOK_AT_DISK_MS,
-  );
+  const watch = setInterval(async () => {
+    if (!journal.state.route.byId.has(part.id)) setAside({ why: "stopped" });
+    else if (await gauge.isOver().catch(() => false)) setAside({ why: "limit" });
+  }, WATCH_MS);
   const began = performance.now();
   const outcome = await worker.work({
     ...told,
@@ -68,7 +68,7 @@ async function converse(
     meter,
   });
   clearTimeout(clock);
-  clearInterval(disk);
+  clearInterval(watch);
   if (outcome.ended === "handed-over") return undefined;
   const usage = {
     tokens: outcome.usage.tokens ?? meter.stated.tokens,

@@ -56,6 +56,8 @@ export class Prover {
     this.#granting = { workspace, grants, forbids };
     this.#redactor = redactor;
     this.#lender = new Lender(workspace, grants, redactor);
+    // The redactor must know them before anything is judged, whether or not a test has run.
+    this.#lender.variables();
     this.#runner = new Runner({ sandbox, scratchDir, limitMs, forbids, redact: (text) => this.#lender.redact(text) });
     const store = new DependencyStore(join(cacheDir, "dependencies"), this.#runner);
     this.#supplier = new Supplier(store, sandbox.image, () => this.#installAccess());

@@ -3,7 +3,7 @@ import { type Broker, startBroker } from "../broker/broker.ts";
 import { resolveBroker } from "../broker/resolve.ts";
 import { readSecret } from "../broker/secret.ts";
 import type { Seat, Worker } from "../worker.ts";
-import { type AcpOptions, removeHomes, seatKey, siteFor } from "./launch.ts";
+import { type AcpOptions, learnLogin, removeHomes, seatKey, siteFor } from "./launch.ts";
 import { SeatKeeper } from "./seat-keeper.ts";
 import { takeTurn } from "./take-turn.ts";
 import { ABORTED } from "./turn-watch.ts";
@@ -47,6 +47,10 @@ export function createAcpWorker(options: AcpOptions): Worker {
       const signal = AbortSignal.any([turn.signal, closing.signal]);
       if (signal.aborted) return { ended: "failed", usage: UNKNOWN_USAGE, ...ABORTED };
       return takeTurn(site, keeperOf(turn.seat), { ...turn, signal }, openBroker());
+    },
+
+    async learnSecrets(seat, model = options.engine.model): Promise<void> {
+      if (!keepers.has(seatKey(seat))) await (openBroker() ?? learnLogin(site, seat, model));
     },
 
     async close(): Promise<void> {

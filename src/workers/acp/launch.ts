@@ -93,6 +93,14 @@ export async function launch(
   return { child, furnishing, home, model, pass };
 }
 
+export async function learnLogin({ engine, redactor, options }: Site, seat: Seat, model?: string): Promise<void> {
+  const home = join(homesIn(options.scratchDir), `${seatKey(seat)}-login`);
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const { secrets = [] } = await (await engine.access(model)).furnish(home, seat.directory);
+  for (const secret of secrets) redactor.add(secret);
+  await remove(home);
+}
+
 /** Takes the copies of the login with it, also those left by a driver that was killed. */
 export async function removeHomes(scratchDir: string): Promise<void> {
   await remove(homesIn(scratchDir));
