@@ -1,0 +1,42 @@
+import { badInput } from "../../base/pawl-error.ts";
+import { textOf } from "../../base/text.ts";
+import type { Subject } from "../../checks/standards/judge.ts";
+import { quote } from "../../sandbox/shell.ts";
+import { Runner, type RunnerOptions } from "../proof/runner.ts";
+
+// What runs and `pawl check` share in reaching the source that the standards judge.
+
+const SPELLINGS = /^\.pawl\/standards\.ya?ml$/i;
+const TIME_LIMIT_MS = 5 * 60 * 1000;
+const FILES_AT_ONCE = 500;
+/** Git, too, takes a file with a zero among its first bytes for binary. */
+const SNIFFED_BYTES = 8000;
+
+export function standardsFileIn(paths: string[]): string | undefined {
+  const found = paths.filter((path) => SPELLINGS.test(path));
+  if (found.length > 1) throw badInput("bad-standards", `There are both ${found.join(" and ")}.`, "Keep one.");
+  return found[0];
+}
+
+export function textsFrom(read: (paths: string[]) => Promise<Map<string, Buffer>>): Subject["texts"] {
+  return async function* (paths) {
+    for (let at = 0; at < paths.length; at += FILES_AT_ONCE) {
+      for (const [path, bytes] of await read(paths.slice(at, at + FILES_AT_ONCE)))
+        if (!bytes.subarray(0, SNIFFED_BYTES).includes(0)) yield [path, textOf(bytes).replace(/\r\n?/g, "\n")];
+    }
+  };
+}
+
+/** Commands run in a copy of the source, with no network. It is made when the first of them needs it. */
+export function commandsIn(
+  prepare: () => Promise<Omit<RunnerOptions, "limitMs"> & { root: string }>,
+  signal: AbortSignal,
+): Subject["run"] {
+  let prepared: ReturnType<typeof prepare> | undefined;
+  return async (argv) => {
+    prepared ??= prepare();
+    const { root, ...options } = await prepared;
+    const command = { root, directory: ".", command: `exec ${quote(...argv)}`, access: { hosts: [], env: {} } };
+    return new Runner({ ...options, limitMs: TIME_LIMIT_MS }).run(command, signal);
+  };
+}
