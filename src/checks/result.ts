@@ -34,6 +34,8 @@ export interface CheckResult {
   status: CheckStatus;
   findings: CheckFinding[];
   commands?: CommandOutcome[];
+  /** The percentage of lines that the tests ran, where that was asked for. Null where it could not be measured. */
+  coverage?: { lines: number } | null;
 }
 
 /** A check that could not run blocks just as one that failed. */

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import type { TestOutcome } from "./result.ts";
 
 /** Null where the output holds no such figure. */
 export interface TestCounts {
@@ -70,6 +71,15 @@ export function countTests(output: string): TestCounts {
     passed: passed === null ? null : Math.max(0, passed - filesWithoutTests(text) - skippedByTape(text)),
     failed: total(found.map((counts) => counts.failed)),
   };
+}
+
+/** A runner's own report goes first, but it cannot hide a failure that another runner in the command printed. */
+export function countReported(tests: TestOutcome[] | undefined, output: string): TestCounts {
+  const printed = countTests(output);
+  if (tests === undefined) return printed;
+  const count = (wanted: TestOutcome["status"]): number => tests.filter(({ status }) => status === wanted).length;
+  const failed = count("failed") + count("error") > 0 ? count("failed") : (printed.failed ?? 0);
+  return { passed: count("passed"), failed };
 }
 
 /** node:test reports a file that defines no test as one passing test, named after the file. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/pawl-error.ts";
 import { createRedactor } from "../../base/redact.ts";
+import { coverageOf } from "../../checks/reports/coverage.ts";
 import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
 import { contains, packageDirectories, packageRoots } from "../../checks/toolchains.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
@@ -11,10 +12,10 @@ import { DependencyStore } from "./dependency-store.ts";
 import { type Installation, readInstallations } from "./packages.ts";
 import { type Project, Unverifiable } from "./project.ts";
 import { type RegistryAccess, userRegistries } from "./registries.ts";
-import { Runner } from "./runner.ts";
-import { preparationSteps, type Step, testSteps } from "./steps.ts";
+import { type Command, Runner } from "./runner.ts";
+import { nodeCommands, type ProjectCommand, preparationSteps, type Step, testSteps } from "./steps.ts";
 import { Supplier } from "./supplier.ts";
-import { judge, setupFinding } from "./verdict.ts";
+import { inspectionFindings, judge, setupFinding } from "./verdict.ts";
 
 export type { Project };
 
@@ -100,13 +101,76 @@ export class Prover {
     declared: string[],
     signal: AbortSignal,
     onActivity: (text: string) => void,
+    { coverage = false }: { coverage?: boolean } = {},
+  ): Promise<CheckResult> {
+    const result = await this.#onceSetUp(
+      project,
+      (found) => testSteps(found, declared),
+      signal,
+      onActivity,
+      (steps) => this.#test(project, steps, coverage ? "test with coverage" : "test", signal, onActivity),
+    );
+    if (!coverage) return result;
+    const suites = (result.commands ?? []).filter(({ passed, failed }) => passed || failed);
+    return { ...result, coverage: coverageOf(suites.map((outcome) => this.#runner.hitsOf(outcome))) };
+  }
+
+  /** What Pawl would run. Empty where a manifest cannot be read, which `prove` and `inspect` then report. */
+  async commandsFor(project: Project): Promise<ProjectCommand[]> {
+    try {
+      return (await readInstallations(project)).flatMap(nodeCommands);
+    } catch (error) {
+      if (error instanceof Unverifiable) return [];
+      throw error;
+    }
+  }
+
+  /** Runs the project's linters or type checkers as `prove` runs its tests, but with nothing secret and no network. */
+  inspect(
+    project: Project,
+    kind: "lint" | "types",
+    signal: AbortSignal,
+    onActivity: (text: string) => void,
+  ): Promise<CheckResult> {
+    const choose = (found: Installation[]): Step[] => found.flatMap(nodeCommands).filter((step) => step.kind === kind);
+    return this.#onceSetUp(project, choose, signal, onActivity, async (steps) => {
+      const commands: CommandOutcome[] = [];
+      for (const step of steps) {
+        onActivity(`Running ${step.command}`);
+        const access = { hosts: [], env: {} };
+        commands.push(
+          await this.#runner.run({ root: project.directory, ...step, access, purpose: "inspection" }, signal),
+        );
+      }
+      await this.#lender.withdraw(project);
+      const findings = commands.flatMap((outcome) =>
+        inspectionFindings(
+          outcome,
+          this.#runner.evidenceOf(outcome)?.output ?? "",
+          project.files,
+          this.#runner.limitMs,
+        ),
+      );
+      if (findings.length === 0) return { status: steps.length === 0 ? "not_applicable" : "pass", findings, commands };
+      // 127 is the shell's word for a program that is not there.
+      const ran = commands.some(({ exitCode }) => exitCode !== 0 && exitCode !== 127);
+      return { status: ran ? "fail" : "not_verified", findings, commands };
+    });
+  }
+
+  async #onceSetUp(
+    project: Project,
+    choose: (installations: Installation[]) => Step[],
+    signal: AbortSignal,
+    onActivity: (text: string) => void,
+    check: (steps: Step[]) => Promise<CheckResult>,
   ): Promise<CheckResult> {
     try {
       const installations = await readInstallations(project);
-      const steps = testSteps(installations, declared);
+      const steps = choose(installations);
       const failure = steps.length === 0 ? null : await this.#setUp(project, installations, signal, onActivity);
       if (failure !== null) return { status: "not_verified", findings: this.#whyNot(failure), commands: [failure] };
-      return await this.#test(project, steps, signal, onActivity);
+      return await check(steps);
     } catch (error) {
       if (!(error instanceof Unverifiable)) throw error;
       const { file, message: problem, fix } = error;
@@ -151,6 +215,7 @@ export class Prover {
   async #test(
     project: Project,
     steps: Step[],
+    purpose: NonNullable<Command["purpose"]>,
     signal: AbortSignal,
     onActivity: (text: string) => void,
   ): Promise<CheckResult> {
@@ -163,7 +228,7 @@ export class Prover {
       await this.#lender.lend(project, "secret");
       for (const step of steps) {
         onActivity(`Running ${step.command}`);
-        outcomes.push(await this.#runner.run({ root: project.directory, ...step, access, isTest: true }, signal));
+        outcomes.push(await this.#runner.run({ root: project.directory, ...step, access, purpose }, signal));
       }
     } finally {
       await this.#lender.withdraw(project);

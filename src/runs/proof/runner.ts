@@ -1,18 +1,19 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { LineHits } from "../../checks/reports/coverage.ts";
 import type { CommandOutcome } from "../../checks/result.ts";
-import { countTests } from "../../checks/test-counts.ts";
+import { countReported } from "../../checks/test-counts.ts";
 import { loopbackPorts } from "../../sandbox/fence.ts";
-import { realPaths } from "../../sandbox/paths.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Evidence } from "../grants/hints.ts";
 import { excerpt, withoutRoots } from "./excerpt.ts";
 import { removeFolder } from "./folders.ts";
 import type { RegistryAccess } from "./registries.ts";
+import { askForReports, readReports } from "./reports.ts";
 import { Transcript } from "./transcript.ts";
 
 export interface Command {
@@ -23,7 +24,8 @@ export interface Command {
   command: string;
   /** The hosts that it can reach, and the variables that it gets. */
   access: RegistryAccess;
-  isTest?: boolean;
+  /** Tests are asked for their results. Neither they nor an inspection is meant to use the network. */
+  purpose?: "test" | "test with coverage" | "inspection";
 }
 
 export interface RunnerOptions {
@@ -68,6 +70,7 @@ export class Runner {
   readonly limitMs: number;
   readonly #options: RunnerOptions;
   readonly #evidence = new WeakMap<CommandOutcome, Evidence>();
+  readonly #hits = new WeakMap<CommandOutcome, LineHits>();
 
   constructor(options: RunnerOptions) {
     this.#options = options;
@@ -79,22 +82,30 @@ export class Runner {
     return this.#evidence.get(outcome);
   }
 
+  hitsOf(outcome: CommandOutcome): LineHits {
+    return this.#hits.get(outcome) ?? new Map();
+  }
+
   /** The exit code is null where the time ran out. Throws the signal's reason once that aborts. */
-  async run({ root, directory, command, access, isTest }: Command, signal: AbortSignal): Promise<CommandOutcome> {
+  async run({ root, directory, command, access, purpose }: Command, signal: AbortSignal): Promise<CommandOutcome> {
     signal.throwIfAborted();
     const { sandbox, scratchDir, redact, forbids } = this.#options;
     await mkdir(scratchDir, { recursive: true });
-    const home = await mkdtemp(join(scratchDir, "home-"));
+    const scratch = await realpath(await mkdtemp(join(scratchDir, "command-")));
+    const [home, reports] = [join(scratch, "home"), join(scratch, "reports")];
+    await Promise.all([mkdir(home), mkdir(reports)]);
+    const isTest = purpose !== undefined && purpose !== "inspection";
+    const switches = isTest ? await askForReports(reports, command, purpose === "test with coverage") : [];
     const { hosts, env } = access;
     const refused = new Set<string>();
     const onRefused = (host: string): unknown => refused.size < MOST_REFUSALS && refused.add(host);
     const onlyPorts = sandbox.isolation !== "trusted-host" && loopbackPorts(hosts).length === hosts.length;
-    const script = [PRELUDE, ...(isTest && onlyPorts ? [UNPROXIED] : []), command].join("\n");
+    const script = [PRELUDE, ...(purpose && onlyPorts ? [UNPROXIED] : []), ...switches, command].join("\n");
     const corepack = corepackHome();
     try {
       const child = await sandbox.spawn(["/bin/sh", "-c", script], {
         cwd: join(root, directory),
-        writable: [root, home],
+        writable: [root, scratch],
         readable: corepack === null ? [] : [corepack],
         hosts,
         ...(hosts.length > 0 && { forbids, onRefused }),
@@ -103,6 +114,7 @@ export class Runner {
           ...(command.includes("pnpm") && PNPM_ENV),
           ...(corepack !== null && { COREPACK_HOME: corepack }),
           ...env,
+          ...(isTest && { PAWL_REPORTS: reports }),
           HOME: home,
         },
       });
@@ -131,10 +143,26 @@ export class Runner {
       signal.throwIfAborted();
 
       const exitCode = late ? null : (code ?? 128);
-      const counts = countTests(transcript.text());
-      const failed = exitCode !== 0 || Boolean(counts.failed);
-      const text = withoutRoots(transcript.redacted(), [...realPaths([root]), root]);
-      const outcome = { command, directory, exitCode, ...counts, output: excerpt(text, failed) };
+      const place = { root: await realpath(root), directory };
+      const { tests: found, hits, printed } = readReports(reports, isTest ? transcript.text() : "", place);
+      transcript.add(printed);
+      const counts = countReported(found, transcript.text());
+      const tests = found?.map(({ id, file, status }) => ({
+        id: redact(id),
+        ...(file && { file: redact(file) }),
+        status,
+      }));
+      const failed = exitCode !== 0 || Boolean(counts.failed || tests?.some(({ status }) => status === "error"));
+      const text = withoutRoots(transcript.redacted(), [place.root, root]);
+      const outcome = {
+        command,
+        directory,
+        exitCode,
+        ...counts,
+        output: excerpt(text, failed),
+        ...(tests && { tests }),
+      };
+      this.#hits.set(outcome, hits);
       if (failed)
         this.#evidence.set(outcome, {
           directory,
@@ -143,7 +171,7 @@ export class Runner {
         });
       return outcome;
     } finally {
-      await removeFolder(home);
+      await removeFolder(scratch);
     }
   }
 }

@@ -6,6 +6,19 @@ export interface Step {
   command: string;
 }
 
+export interface ProjectCommand extends Step {
+  kind: "setup" | "build" | "test" | "lint" | "types";
+  /** The text of the package script behind it. */
+  script?: string;
+}
+
+/** The first of these names that a package has a script for. */
+const SCRIPTS = {
+  build: ["build"],
+  test: ["test"],
+  lint: ["lint"],
+  types: ["typecheck", "type-check", "types", "check-types", "check:types", "tsc"],
+} as const;
 const PLACEHOLDER = /^echo .*no test specified/;
 const TEST_SCRIPT = /^(?:(?:npm|pnpm|yarn) (?:run |run-script )?test|p?npm t|bun run test)$/;
 const ENTER = /^cd ["']?([^"'&]+?)["']? && /;
@@ -22,6 +35,24 @@ export function preparationSteps(installations: Installation[]): Step[] {
         .map((name) => ({ directory: found.directory, command: `${manager.run} ${name}` }));
     }),
   );
+}
+
+/** A root's own script of each kind, or else those of its workspaces. */
+export function nodeCommands({ manager, root, workspaces }: Installation): ProjectCommand[] {
+  return (["build", "test", "lint", "types"] as const).flatMap((kind) => {
+    const commandsOf = (found: Package): ProjectCommand[] =>
+      SCRIPTS[kind]
+        .flatMap((name) => {
+          const script = scriptOf(found, name);
+          const command = kind === "test" ? manager.test : `${manager.run} ${name}`;
+          return script === null || PLACEHOLDER.test(script)
+            ? []
+            : { kind, directory: found.directory, command, script };
+        })
+        .slice(0, 1);
+    const own = commandsOf(root);
+    return own.length > 0 ? own : workspaces.flatMap(commandsOf);
+  });
 }
 
 /** Each root's test script, or else those of its workspaces, then every declared command that is not one of them. */

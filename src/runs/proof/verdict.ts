@@ -1,4 +1,8 @@
+import { someOf } from "../../base/text.ts";
+import { readDiagnostics } from "../../checks/reports/diagnostics.ts";
 import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
+
+const MOST_FINDINGS = 50;
 
 /** Passes only where a runner counted a passed test and nothing went wrong anywhere. */
 export function judge(commands: CommandOutcome[], limitMs: number): CheckResult {
@@ -18,6 +22,20 @@ export function judge(commands: CommandOutcome[], limitMs: number): CheckResult 
   return { status: "not_verified", findings: [finding], commands };
 }
 
+/** For a linter or type checker. `output` is all that it printed. */
+export function inspectionFindings(
+  outcome: CommandOutcome,
+  output: string,
+  files: string[],
+  limitMs: number,
+): CheckFinding[] {
+  if (outcome.exitCode === 0) return [];
+  const fix = `Mend it, so that ${nameOf(outcome)} passes.`;
+  const placed = readDiagnostics(output, { root: "/", directory: outcome.directory }, new Set(files));
+  if (placed.length > 0) return placed.slice(0, MOST_FINDINGS).map((finding) => ({ ...finding, fix }));
+  return [{ problem: `${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`, fix: "Mend what its output reports." }];
+}
+
 /** For an install, or one of the project's own install scripts, that did not succeed. */
 export function setupFinding(outcome: CommandOutcome, limitMs: number): CheckFinding {
   return {
@@ -32,6 +50,13 @@ function failureOf(outcome: CommandOutcome, limitMs: number): CheckFinding | nul
     return {
       problem: `${nameOf(outcome)} reported ${failed} failed ${failed === 1 ? "test" : "tests"}.`,
       fix: "Mend the code so that the tests pass. Change a test only if it is wrong.",
+    };
+  }
+  const unloaded = (outcome.tests ?? []).filter(({ status }) => status === "error").map(({ id }) => id);
+  if (unloaded.length > 0 && exitCode !== null) {
+    return {
+      problem: `${nameOf(outcome)} could not load or build ${someOf(unloaded, 3)}.`,
+      fix: "Mend what its output reports.",
     };
   }
   if (exitCode === 0) return null;
