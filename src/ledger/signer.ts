@@ -18,7 +18,16 @@ export class Signer {
   }
 
   get fingerprint(): string {
-    return digestOf(this.#public.export({ type: "spki", format: "der" })).slice(0, 32);
+    return fingerprintOf(this.#public);
+  }
+
+  get publicKey(): string {
+    return this.#public.export({ type: "spki", format: "pem" }).toString();
+  }
+
+  /** For a DSSE envelope. What is signed begins "DSSEv1", and so can never pass for a message of the ledger. */
+  signPayload(type: string, payload: Uint8Array): Buffer {
+    return sign(null, preAuthEncoding(type, payload), this.#private);
   }
 
   sign(message: unknown[]): string {
@@ -30,4 +39,13 @@ export class Signer {
     if (!/^[0-9a-f]{128}$/.test(signature)) return false;
     return verify(null, Buffer.from(JSON.stringify(message)), this.#public, Buffer.from(signature, "hex"));
   }
+}
+
+export function fingerprintOf(key: KeyObject): string {
+  return digestOf(key.export({ type: "spki", format: "der" })).slice(0, 32);
+}
+
+/** The bytes that a DSSE signature covers. */
+export function preAuthEncoding(type: string, payload: Uint8Array): Buffer {
+  return Buffer.concat([Buffer.from(`DSSEv1 ${Buffer.byteLength(type)} ${type} ${payload.length} `), payload]);
 }

@@ -1,9 +1,8 @@
 import { EXIT, type ExitCode } from "../../base/pawl-error.ts";
-import { counted, oneLine } from "../../base/text.ts";
+import { oneLine } from "../../base/text.ts";
 import { evolve, initialState } from "../../flow/evolve.ts";
 import { narrate } from "../../flow/narrate.ts";
-import { verifyLedger } from "../../ledger/verify.ts";
-import { allRuns, runIdOf, runsAt } from "../../runs/find.ts";
+import { allRuns, runsAt } from "../../runs/find.ts";
 import { reportOn, usageByJob } from "../../runs/status.ts";
 import { type CommonOptions, placeOf, runNamed, spellerFor } from "../context.ts";
 import { paint, show } from "../output.ts";
@@ -57,17 +56,4 @@ export function log(name: string | undefined, options: CommonOptions): ExitCode 
     ),
   );
   return EXIT.done;
-}
-
-export function verify(name: string | undefined, options: CommonOptions): ExitCode {
-  const place = placeOf(options);
-  const verdict = verifyLedger(place.home.existingLedger(), name && runIdOf(place, name));
-  show(options, verdict, ({ intact, runs, events, key, problems }) =>
-    intact
-      ? [
-          `${paint("green", "Intact:")} ${counted(events, "event")} of ${counted(runs, "run")}, signed by the key ${key}.`,
-        ]
-      : [paint("red", "The ledger was altered."), problems.map((problem) => `  ${oneLine(problem)}`)],
-  );
-  return verdict.intact ? EXIT.done : EXIT.failed;
 }
