@@ -1,26 +1,11 @@
 import { basename } from "node:path/posix";
-import { definedIds, mentionedIds } from "./ids.ts";
-import { type Outline, outlineOf } from "./markdown.ts";
-import type { CheckFinding, CheckResult } from "./result.ts";
+import { claimSources, wordsOf } from "./claim-sources.ts";
+import { definedIds, leavesOf } from "./ids.ts";
+import { outlineOf } from "./markdown.ts";
+import { type CheckResult, resultOf } from "./result.ts";
+import { type Document, type DocumentCheck, definesIds, parsed, type Scene, type WrittenDocument } from "./scene.ts";
+import { traceability, upstreamCoverage } from "./traceability.ts";
 import { readUnits } from "./units.ts";
-
-export interface Document {
-  path: string;
-  text: string;
-  ids?: "defines" | "covers";
-  lists?: "units" | "map";
-}
-
-export interface WrittenDocument extends Document {
-  template: string;
-  /** The length budget. A person's own text has none. */
-  lines: number | null;
-}
-
-type Parsed<Kind> = Kind & { outline: Outline };
-/** Says whether a requirement is this document's to account for. */
-type Owes = (id: string) => boolean;
-type DocumentCheck = (outputs: Parsed<WrittenDocument>[], inputs: Parsed<Document>[], owes: Owes) => CheckFinding[];
 
 /** A repair round costs more than a few lines over, so only a document that ignored its budget is sent back. */
 const LENGTH_TOLERANCE = 1.5;
@@ -28,7 +13,7 @@ const LENGTH_TOLERANCE = 1.5;
 const CHARACTERS_PER_LINE = 200;
 
 /** Headings are written in the task's language, so they are counted and never matched by their words. */
-const requiredSections: DocumentCheck = (outputs) =>
+const requiredSections: DocumentCheck = ({ outputs }) =>
   outputs.flatMap(({ path: file, outline, template }) => {
     const sections = outline.headings.filter(({ level }) => level === 2);
     const owed = outlineOf(template).headings.filter(({ level }) => level === 2).length;
@@ -37,9 +22,13 @@ const requiredSections: DocumentCheck = (outputs) =>
       return [{ file, line: 1, problem, fix: "Follow the template. Headings may be translated." }];
     }
     const filled = [...outline.prose.filter(({ heading }) => !heading), ...outline.fences].map(({ line }) => line);
+    if (filled.length === 0 && sections.length === 0)
+      return [{ file, line: 1, problem: `${basename(file)} is empty.`, fix: "Write it, or remove it." }];
+    filled.sort((a, b) => a - b);
+    let next = 0;
     const empty = sections.filter(({ line }, index) => {
-      const end = sections[index + 1]?.line ?? Number.POSITIVE_INFINITY;
-      return !filled.some((at) => at > line && at < end);
+      while ((filled[next] ?? Number.POSITIVE_INFINITY) <= line) next++;
+      return (filled[next] ?? Number.POSITIVE_INFINITY) >= (sections[index + 1]?.line ?? Number.POSITIVE_INFINITY);
     });
     const placeholders = template.match(/<[^<>\n]* [^<>\n]*>/g) ?? [];
     const unfilled = outline.prose.filter(({ text }) => placeholders.some((placeholder) => text.includes(placeholder)));
@@ -59,7 +48,7 @@ const requiredSections: DocumentCheck = (outputs) =>
     ];
   });
 
-const length: DocumentCheck = (outputs) =>
+const length: DocumentCheck = ({ outputs }) =>
   outputs.flatMap(({ path: file, text, lines: budget }) => {
     const lines = text.split("\n").reduce((sum, line) => sum + Math.ceil(line.trim().length / CHARACTERS_PER_LINE), 0);
     if (budget === null || lines <= budget * LENGTH_TOLERANCE) return [];
@@ -67,43 +56,13 @@ const length: DocumentCheck = (outputs) =>
     return [{ file, line: 1, problem, fix: "Cut repetition and what the reader can see elsewhere." }];
   });
 
-const traceability: DocumentCheck = (outputs, inputs, owes) => {
-  const upstream = inputs.filter(({ ids }) => ids === "defines").flatMap(({ outline }) => definedIds(outline));
-  const known = new Set(upstream.map(({ id }) => id));
-  // FR1 is accounted for by its details, FR1.1 and FR1.2.
-  const owed = [...known].filter((id) => !upstream.some((other) => other.id.startsWith(`${id}.`)));
-  return outputs.flatMap(({ path: file, ids, outline }): CheckFinding[] => {
-    if (ids === "defines" && definedIds(outline).length === 0) {
-      const fix = 'Start each requirement with its id, as in "- FR1: …".';
-      return [{ file, line: 1, problem: `${basename(file)} defines no requirement id.`, fix }];
-    }
-    if (ids !== "covers" || known.size === 0) return [];
-    const mentions = mentionedIds(outline);
-    const missing = owed.filter((id) => owes(id) && !mentions.some((mention) => mention.id === id));
-    const invented = mentions.filter(({ id }) => !known.has(id) && !owed.some((own) => own.startsWith(`${id}.`)));
-    const gap = {
-      file,
-      line: 1,
-      problem: `${basename(file)} does not account for ${missing.join(", ")}.`,
-      fix: "Name each requirement by its id where it is met.",
-    };
-    return [
-      ...(missing.length > 0 ? [gap] : []),
-      ...invented.map(({ id, line }) => ({
-        file,
-        line,
-        problem: `${id} is not among the requirements.`,
-        fix: `Use only ${[...known].join(", ")}.`,
-      })),
-    ];
-  });
-};
-
 export const DOCUMENT_CHECKS: Record<string, DocumentCheck> = {
   "required-sections": requiredSections,
   length,
   traceability,
-  units: (outputs, inputs) => unitsIn(outputs, inputs)?.findings ?? [],
+  "upstream-coverage": upstreamCoverage,
+  "claim-sources": claimSources,
+  units: ({ outputs, inputs }) => unitsIn(outputs, inputs)?.findings ?? [],
 };
 
 export function unitsIn(outputs: Document[], inputs: Document[]): ReturnType<typeof readUnits> | undefined {
@@ -119,22 +78,41 @@ export function unitsIn(outputs: Document[], inputs: Document[]): ReturnType<typ
   );
 }
 
-/** One result for each name, in order. */
+/** What a run holds beyond a stage's own inputs, and a document may therefore cite. */
+export interface Background {
+  task: string;
+  /** Those written before, of which only the ones that define ids matter. */
+  documents: Document[];
+  /** As `Q3`: the questions that have an answer or a stated default. */
+  answered: string[];
+  /** The names and texts of the memory files. */
+  memory: string;
+}
+
+/** One result for each name, in order. `owes` says whether a requirement is these documents' to account for. */
 export function checkDocuments(
   names: string[],
   outputs: WrittenDocument[],
   inputs: Document[],
-  owes: Owes = () => true,
+  owes: (id: string) => boolean = () => true,
+  { task, documents, answered, memory }: Background = { task: "", documents: [], answered: [], memory: "" },
 ): CheckResult[] {
-  const parse = <Kind extends Document>(document: Kind): Parsed<Kind> => ({
-    ...document,
-    outline: outlineOf(document.text),
-  });
-  const parsedOutputs = outputs.map(parse);
-  const parsedInputs = inputs.filter(({ ids }) => ids).map(parse);
+  const earlier = new Map([...documents, ...inputs].filter(definesIds).map((one) => [one.path, one]));
+  const [own, upstream] = [outputs.map(parsed), [...earlier.values()].map(parsed)];
+  const requirements = upstream.filter(({ path, ids }) => ids === "defines" && inputs.some((one) => one.path === path));
+  const owed = leavesOf(requirements.flatMap(({ defined }) => defined)).filter(owes);
+  const remembered = wordsOf(memory);
+  const scene: Scene = {
+    outputs: own,
+    inputs,
+    defined: [...upstream, ...own].flatMap(({ defined }) => defined),
+    task,
+    owedBy: ({ ids }) => (ids === "covers" ? owed : []),
+    hasSource: ({ kind, id }) => (kind === "question" ? answered.includes(id) : remembered.has(id.toLowerCase())),
+  };
   return names.map((name) => {
-    const findings = DOCUMENT_CHECKS[name]?.(parsedOutputs, parsedInputs, owes);
-    if (findings) return { status: findings.length > 0 ? "fail" : "pass", findings };
+    const findings = DOCUMENT_CHECKS[name]?.(scene);
+    if (findings) return resultOf(findings);
     const unknown = { problem: `This Pawl has no check called "${name}".`, fix: "Use the Pawl that started the run." };
     return { status: "not_verified", findings: [unknown] };
   });

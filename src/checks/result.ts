@@ -38,6 +38,10 @@ export interface CheckResult {
   coverage?: { lines: number } | null;
 }
 
+export function resultOf(findings: CheckFinding[]): CheckResult {
+  return { status: findings.length > 0 ? "fail" : "pass", findings };
+}
+
 /** A check that could not run blocks just as one that failed. */
 export function blocks(result: CheckResult): boolean {
   return result.status === "fail" || result.status === "not_verified";

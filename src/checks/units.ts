@@ -3,10 +3,10 @@ import { someOf } from "../base/text.ts";
 import { UNIT_KINDS, type Unit } from "../flow/unit.ts";
 import { names, oneOf, safeName } from "../method/fields.ts";
 import { lineOf, readYaml, type Source } from "../method/read-yaml.ts";
-import type { Document } from "./documents.ts";
-import { mentionedIds } from "./ids.ts";
+import { leavesOf, mentionedIds } from "./ids.ts";
 import { type Outline, outlineOf } from "./markdown.ts";
 import type { CheckFinding } from "./result.ts";
+import type { Document } from "./scene.ts";
 
 const MOST_UNITS = 128;
 
@@ -105,8 +105,7 @@ function cycleIn(units: Unit[], placed: Unit[], source: Source): CheckFinding {
 
 function assign(units: Unit[], map: Document, requirementIds: string[]): { units: Unit[]; findings: CheckFinding[] } {
   const file = map.path;
-  // FR1 stands for its details, FR1.1 and FR1.2.
-  const owed = requirementIds.filter((id) => !requirementIds.some((other) => other.startsWith(`${id}.`)));
+  const owed = leavesOf(requirementIds);
   const held = new Map(units.map(({ name }) => [name, new Set<string>()]));
   const findings: CheckFinding[] = [];
   const rows = tableRows(map.text);
@@ -123,10 +122,11 @@ function assign(units: Unit[], map: Document, requirementIds: string[]): { units
       const fix = `Start the row with one of: ${someOf([...held.keys()])}.`;
       findings.push({ file, line, problem: `There is no unit called "${name}".`, fix });
     }
-    for (const { id } of mentions) {
+    for (const { id, implied } of mentions) {
       const meant = owed.filter((own) => own === id || own.startsWith(`${id}.`));
       const fix = `Use only ${someOf(owed, 20)}.`;
-      if (meant.length === 0) findings.push({ file, line, problem: `${id} is not among the requirements.`, fix });
+      if (meant.length === 0 && !implied)
+        findings.push({ file, line, problem: `${id} is not among the requirements.`, fix });
       for (const name of named) for (const own of meant) held.get(name)?.add(own);
     }
   }

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import type { ExitCode } from "../base/pawl-error.ts";
 import { AGENT } from "./declared/agent.ts";
+import { CHECK } from "./declared/check.ts";
 import { DECIDE } from "./declared/decide.ts";
 import { type Declaration, option } from "./declared/declaration.ts";
 import { FENCE } from "./declared/fence.ts";
@@ -12,7 +13,7 @@ import { RUN } from "./declared/run.ts";
 const GROUPS: Record<string, Declaration[]> = {
   "Run:": RUN,
   "Decide:": DECIDE,
-  "Prove:": PROVE,
+  "Prove:": [...CHECK, ...PROVE],
   "Confine:": [...POLICY, ...FENCE],
   "Inside an agent:": AGENT,
 };

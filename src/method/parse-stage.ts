@@ -104,7 +104,9 @@ function fittingChecks({ produces, writes_source, writes, merges }: z.output<typ
   const fits = {
     "required-sections": produces.length > 0,
     length: produces.length > 0,
-    traceability: produces.some(({ ids }) => ids),
+    traceability: produces.length > 0,
+    "upstream-coverage": produces.some(({ ids }) => ids === "covers"),
+    "claim-sources": produces.length > 0,
     units: produces.some(({ lists }) => lists),
     tests: merges || (writes_source && !writes),
   };

@@ -5,6 +5,7 @@ import type { Part, PlannedCheck } from "../flow/plan.ts";
 import { stateOf } from "../flow/state.ts";
 import { definitionOf } from "../method/method.ts";
 import { withoutContract } from "../method/posture.ts";
+import { backgroundOf } from "./background.ts";
 import { commandsIn, withText } from "./documents.ts";
 import { checkSeat } from "./jobs/start.ts";
 import type { Rig } from "./rig.ts";
@@ -34,6 +35,7 @@ function readDocuments({ journal, setup }: Rig, part: Part, checks: PlannedCheck
     outputs,
     withText(journal, part.inputs),
     owes,
+    backgroundOf(journal, setup, part),
   );
 }
 

@@ -1,5 +1,5 @@
 import { someOf } from "../../base/text.ts";
-import type { CheckFinding, CheckResult, CommandOutcome } from "../result.ts";
+import { type CheckFinding, type CheckResult, type CommandOutcome, resultOf } from "../result.ts";
 import type { Level, Rule } from "./parse.ts";
 import { matchingLines, pathMatcher, textPattern } from "./patterns.ts";
 
@@ -47,10 +47,6 @@ export function overall(verdicts: Verdict[]): CheckResult {
     status: blocking ?? (applies ? "pass" : "not_applicable"),
     findings: verdicts.flatMap(({ findings }) => findings),
   };
-}
-
-function resultOf(findings: CheckFinding[]): CheckResult {
-  return { status: findings.length > 0 ? "fail" : "pass", findings };
 }
 
 async function judge(rule: Rule, subject: Subject): Promise<CheckResult> {

@@ -1,7 +1,10 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { badInput } from "../../base/pawl-error.ts";
 import { textOf } from "../../base/text.ts";
 import type { Subject } from "../../checks/standards/judge.ts";
 import { quote } from "../../sandbox/shell.ts";
+import { isRealFolder } from "../plain-files.ts";
 import { Runner, type RunnerOptions } from "../proof/runner.ts";
 
 // What runs and `pawl check` share in reaching the source that the standards judge.
@@ -16,6 +19,11 @@ export function standardsFileIn(paths: string[]): string | undefined {
   const found = paths.filter((path) => SPELLINGS.test(path));
   if (found.length > 1) throw badInput("bad-standards", `There are both ${found.join(" and ")}.`, "Keep one.");
   return found[0];
+}
+
+export function standardsFileAt(root: string): string | undefined {
+  const names = isRealFolder(root, ".pawl") ? readdirSync(join(root, ".pawl")) : [];
+  return standardsFileIn(names.map((name) => `.pawl/${name}`));
 }
 
 export function textsFrom(read: (paths: string[]) => Promise<Map<string, Buffer>>): Subject["texts"] {
