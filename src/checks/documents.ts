@@ -11,22 +11,29 @@ import { readUnits } from "./units.ts";
 const LENGTH_TOLERANCE = 1.5;
 /** Without it, one very long line would fit any budget. */
 const CHARACTERS_PER_LINE = 200;
+/** A longer heading is a statement, and needs nothing below it. */
+const LONGEST_TITLE = 80;
 
 /** Headings are written in the task's language, so they are counted and never matched by their words. */
 const requiredSections: DocumentCheck = ({ outputs }) =>
-  outputs.flatMap(({ path: file, outline, template }) => {
+  outputs.flatMap(({ path: file, outline, template, leastSections = 0 }) => {
     const sections = outline.headings.filter(({ level }) => level === 2);
     const owed = outlineOf(template).headings.filter(({ level }) => level === 2).length;
     if (sections.length < owed) {
       const problem = `${basename(file)} has ${sections.length} of the ${owed} "##" sections of its template.`;
       return [{ file, line: 1, problem, fix: "Follow the template. Headings may be translated." }];
     }
+    if (sections.length < leastSections) {
+      const problem = `${basename(file)} has ${sections.length} of the ${leastSections} "##" sections that the method asks for.`;
+      return [{ file, line: 1, problem, fix: 'Divide it with "##" headings.' }];
+    }
     const filled = [...outline.prose.filter(({ heading }) => !heading), ...outline.fences].map(({ line }) => line);
-    if (filled.length === 0 && sections.length === 0)
+    if (filled.length === 0 && sections.length === 0 && outline.headings.length < 2)
       return [{ file, line: 1, problem: `${basename(file)} is empty.`, fix: "Write it, or remove it." }];
     filled.sort((a, b) => a - b);
     let next = 0;
-    const empty = sections.filter(({ line }, index) => {
+    const empty = sections.filter(({ line, text }, index) => {
+      if (text.length > LONGEST_TITLE) return false;
       while ((filled[next] ?? Number.POSITIVE_INFINITY) <= line) next++;
       return (filled[next] ?? Number.POSITIVE_INFINITY) >= (sections[index + 1]?.line ?? Number.POSITIVE_INFINITY);
     });

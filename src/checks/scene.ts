@@ -13,6 +13,8 @@ export interface Document {
 
 export interface WrittenDocument extends Document {
   template: string;
+  /** For a document whose template is not at hand. */
+  leastSections?: number;
   /** The length budget. A person's own text has none. */
   lines: number | null;
 }

@@ -55,12 +55,55 @@ test("ids are found in any language and spelling, but not in fences or other wor
 
 test("coverage goes by whole ids, and an invented one is a finding", () => {
   const requirements = [{ path: "r.md", ids: "defines", text: "- FR-1 a\n- FR-10 b\n- NFR-1 c" }];
-  expect(problems("traceability", "Meets FR-001 and **NFR-1**.\nAlso FR2.", { ids: "covers" }, requirements)).toEqual([
+  const text = "Meets FR-001 and **NFR-1**.\nAlso FR2.";
+  expect(problems("upstream-coverage", text, { ids: "covers" }, requirements)).toEqual([
     "1: doc.md does not account for FR10.",
-    "2: FR2 is not among the requirements.",
   ]);
+  expect(problems("traceability", text, {}, requirements)).toEqual(["2: FR2 is not among the requirements."]);
   expect(problems("traceability", "It should work well.", { ids: "defines" })).toEqual([
     "1: doc.md defines no requirement id.",
+  ]);
+});
+
+test("a range of details mentions each of them", () => {
+  expect(ids(mentionedIds, "FR-1.1〜1.3, FR2.1–FR2.2, FR3.9-FR4.1")).toEqual([
+    "FR1.1",
+    "FR1.2",
+    "FR1.3",
+    "FR2.1",
+    "FR2.2",
+    "FR3.9",
+    "FR4.1",
+  ]);
+});
+
+test("what a run holds may be cited from any document, and nothing else", () => {
+  const background = {
+    task: "See FR-77 and [Q4] in the brief",
+    documents: [
+      { path: "r.md", ids: "defines", text: "- FR1: a" },
+      { path: "user-stories/stories.md", text: "- US1.1: b\n  - AC1.1.1: c" },
+    ],
+    answered: ["Q1"],
+    memory: "team\n- M1: Use tabs.",
+  };
+  const found = (text) =>
+    checkDocuments(
+      ["traceability", "claim-sources"],
+      [{ path: "doc.md", text, template: "", lines: null }],
+      [],
+      undefined,
+      background,
+    ).flatMap(({ findings }) => findings.map(({ line, problem }) => `${line}: ${problem}`));
+  expect(
+    found("FR1/2、FR77、US1、AC1.1.1、BR9 を満たす [Q1] [Q4] [memory:M1] [memory:team] [Q2](a.md) `rows[Q3]`"),
+  ).toEqual([]);
+  expect(found("US1.2 and NFR1\n\n[Q7]: so\n\n- 理由［Ｑ１, Q2］ `[memory:M3]`\n\n```\n[Q9] FR9\n```")).toEqual([
+    "1: US1.2 is not among the stories.",
+    "1: NFR1 is not among the requirements.",
+    "3: [Q7] cites a question that was never answered.",
+    "5: [Q2] cites a question that was never answered.",
+    "5: [memory:M3] cites a rule that memory does not hold.",
   ]);
 });
 

@@ -40,8 +40,21 @@ test("the stages that the flow treats specially are marked", () => {
     "build-and-test",
   ]);
   expect(part("build-and-test")).toMatchObject({ merges: true, writesSource: true, checks: ["tests"], produces: [] });
-  expect(part("code-generation/code").checks).toEqual(["required-sections", "length", "traceability", "tests"]);
-  expect(part("units-generation").checks).toEqual(["required-sections", "length", "units"]);
+  expect(part("code-generation/code").checks).toEqual([
+    "required-sections",
+    "length",
+    "traceability",
+    "upstream-coverage",
+    "claim-sources",
+    "tests",
+  ]);
+  expect(part("units-generation").checks).toEqual([
+    "required-sections",
+    "length",
+    "traceability",
+    "claim-sources",
+    "units",
+  ]);
 });
 
 test("source is written only from documents that are approved before code", () => {

@@ -62,7 +62,7 @@ test("a project adds a stage, a profile, a role and a template, and weakens noth
   expect(method.stages["threat-model"].parts[0]).toMatchObject({
     author: { procedure: "Follow the input.\n\n```sh\n# Not a section\n```" },
     consumes: ["components"],
-    checks: ["required-sections", "length"],
+    checks: ["required-sections", "length", "traceability", "claim-sources"],
   });
   expect(method.stages["requirements-analysis"].parts[0].produces[0].template).toBe(template);
   expect([method.roles.developer, method.viewpoints.developer]).toEqual([
@@ -143,7 +143,7 @@ test.each([
   [
     CODE,
     "writes_source: true",
-    "$&\n    checks: [required-sections, length, traceability]",
+    "$&\n    checks: [required-sections, length, traceability, upstream-coverage, claim-sources]",
     "code-generation/code: the tests check is removed.",
   ],
   [CODE, ", commands: true", "", "code-generation/plan: the commands in unit-test-instructions are not run."],

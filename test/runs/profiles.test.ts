@@ -134,5 +134,7 @@ test("the plan can be drawn, and refuses what cannot be", async () => {
     "required-sections",
     "length",
     "traceability",
+    "claim-sources",
+    "upstream-coverage",
   ]);
 });

@@ -24,12 +24,15 @@ export interface FolderResult {
 
 const BOX = /^\[([ xX~-]?)\](?![([:])/;
 
-/** Nested, numbered and optional tasks all count. */
-export function tasksIn(documents: Parsed[]): Tasks {
+/** Nested, numbered and optional tasks all count. A box with the mark `skipped` is no task. */
+export function tasksIn(documents: Parsed[], skipped?: string): Tasks {
   const marks = documents.flatMap(({ outline }) =>
     outline.prose.flatMap(({ text, item }) => (item && BOX.exec(text)?.[1]) ?? []),
   );
-  return { done: marks.filter((mark) => mark.toLowerCase() === "x").length, total: marks.length };
+  return {
+    done: marks.filter((mark) => mark.toLowerCase() === "x").length,
+    total: marks.filter((mark) => mark !== skipped).length,
+  };
 }
 
 /** One of the checks that runs use, on these documents. `beside` are the others that it rests on. */

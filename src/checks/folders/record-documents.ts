@@ -17,7 +17,6 @@ export const STATE_FILE = /^[\w-]+-state\.md$/i;
 export const QUESTIONS_FILE = /questions[^/]*\.md$/i;
 
 const SCAFFOLDING = /(?:questions[^/]*|-timestamp|\/memory)\.md$|\/(?:reviews|contributions)\//i;
-const TWO_SECTIONS = "## 1\n## 2";
 const ROLES: [RegExp, Pick<WrittenDocument, "ids" | "lists">][] = [
   [/^inception\/requirements(?:-analysis)?\/(?:[^/]*-)?requirements\.md$/i, { ids: "defines" }],
   [/^inception\/user-stories\/stories\.md$/i, { ids: "covers" }],
@@ -30,16 +29,13 @@ export function documentsIn({ version, texts, artifacts }: AidlcRecord): { all: 
   const [all, deliverables]: [Parsed[], Parsed[]] = [[], []];
   for (const [path, text] of texts) {
     if (!PHASE.test(path) || !/\.md$/i.test(path)) continue;
-    const definition = artifacts
-      ? artifacts.get(`${basename(dirname(path))}/${basename(path, ".md")}`)
-      : !SCAFFOLDING.test(path) && {
-          template: version === 2 ? TWO_SECTIONS : "",
-          ...ROLES.find(([where]) => where.test(path))?.[1],
-        };
-    const { template = "", ids, lists } = definition || {};
-    const document = parsed({ path, text, template, ids, lists, lines: null });
+    const artifact = artifacts?.get(`${basename(dirname(path))}/${basename(path, ".md")}`);
+    const isDeliverable = artifacts ? artifact !== undefined : !SCAFFOLDING.test(path);
+    const { ids, lists } = (artifacts ? artifact : ROLES.find(([where]) => where.test(path))?.[1]) ?? {};
+    const leastSections = version === 2 && !artifacts ? 2 : 0;
+    const document = parsed({ path, text, template: artifact?.template ?? "", leastSections, ids, lists, lines: null });
     all.push(document);
-    if (definition) deliverables.push(document);
+    if (isDeliverable) deliverables.push(document);
   }
   return { all, deliverables };
 }

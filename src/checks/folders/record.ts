@@ -52,12 +52,10 @@ export function checkRecord(record: AidlcRecord): FolderResult {
     reading("traceability", scene, hasIds ? [...deliverables, ...traces] : []),
     { name: "traceability", saw: traces.map(({ path }) => path), findings: traces.flatMap(({ findings }) => findings) },
     reading("upstream-coverage", scene, covering, [...defining, ...traces]),
-    reading(
-      "claim-sources",
-      scene,
-      deliverables,
-      asked.map(({ document }) => document),
-    ),
+    reading("claim-sources", scene, deliverables, [
+      ...asked.map(({ document }) => document),
+      ...memoryIn(record).map(([path]) => ({ path })),
+    ]),
     reading("units", scene, hasUnits || record.artifacts ? units : [], defining),
     {
       name: "questions",
@@ -66,7 +64,14 @@ export function checkRecord(record: AidlcRecord): FolderResult {
     },
     ...stagesDone(record),
   ];
-  return { readings, tasks: tasksIn(deliverables.filter(({ path }) => PLAN.test(path))) };
+  // In these plans "[-]" is a step left out, and not one under way as in Kiro's.
+  return {
+    readings,
+    tasks: tasksIn(
+      deliverables.filter(({ path }) => PLAN.test(path)),
+      "-",
+    ),
+  };
 }
 
 function owing({ version, artifacts }: AidlcRecord, documents: Parsed[]): Scene["owedBy"] {
@@ -83,15 +88,19 @@ function owing({ version, artifacts }: AidlcRecord, documents: Parsed[]): Scene[
   };
 }
 
+/** The memory files lie above the record. */
+function memoryIn({ texts }: AidlcRecord): [path: string, text: string][] {
+  return [...texts].filter(([path]) => path.startsWith("../"));
+}
+
 /** Each stage numbers its questions from 1. The first can cite only its own; a later one, any. */
-function sourcesIn(asked: Asked[], { artifacts, texts }: AidlcRecord): Scene["hasSource"] {
+function sourcesIn(asked: Asked[], record: AidlcRecord): Scene["hasSource"] {
+  const { artifacts } = record;
   const answeredIn = (some: Asked[]): Set<string | undefined> =>
     new Set(some.flatMap(({ questions }) => questions.filter(({ answer }) => answer).map(({ id }) => id)));
   const isFirst = (path: string): boolean => !artifacts && /\/intent-capture\//i.test(path);
   const [anywhere, first] = [answeredIn(asked), answeredIn(asked.filter(({ document }) => isFirst(document.path)))];
-  const memory = [...texts]
-    .filter(([path]) => path.startsWith("../"))
-    .map(([path, text]) => `${basename(path, ".md")}\n${text}`);
+  const memory = memoryIn(record).map(([path, text]) => `${basename(path, ".md")}\n${text}`);
   const entries = asked.flatMap(({ document }) =>
     document.outline.prose.filter(({ text, item }) => item && /^\[memory:/i.test(text)),
   );
