@@ -1,13 +1,13 @@
 // What a fresh clone needs before it can build or test. It imports nothing that would have to be installed first.
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { fileURLToPath } from "node:url";
 
 export const root = dirname(dirname(fileURLToPath(import.meta.url)));
 
-/** The programs that the tests need on Linux, and the Debian package of each. */
+/** The programs and folders that the tests need on Linux, and the Debian package of each. */
 const SYSTEM_PACKAGES = {
   git: "git",
   bwrap: "bubblewrap",
@@ -19,6 +19,11 @@ const SYSTEM_PACKAGES = {
   runc: "runc",
   newuidmap: "uidmap",
   openssl: "openssl",
+  go: "golang-go",
+  cargo: "cargo",
+  make: "make",
+  "/usr/lib/python3/dist-packages/pytest_cov": "python3-pytest-cov",
+  "/usr/share/doc/python3-venv": "python3-venv",
 };
 
 function run(program, args, env = process.env) {
@@ -45,7 +50,7 @@ export function installDependencies() {
 
 export async function installSystemPackages() {
   const folders = [...process.env.PATH.split(delimiter), "/usr/sbin", "/sbin"];
-  const has = (program) => folders.some((folder) => existsSync(join(folder, program)));
+  const has = (program) => folders.some((folder) => existsSync(resolve(folder, program)));
   const wanted = process.platform === "linux" ? Object.keys(SYSTEM_PACKAGES) : ["git", "rg", "tmux"];
   const packages = wanted.filter((program) => !has(program)).map((program) => SYSTEM_PACKAGES[program]);
   if (packages.length === 0) return;

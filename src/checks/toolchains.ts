@@ -1,4 +1,6 @@
 import { basename, dirname, join } from "node:path/posix";
+import type { RootView, Row } from "./toolchains/row.ts";
+import { ROWS } from "./toolchains/table.ts";
 
 export interface PackageManager {
   program: string;
@@ -28,6 +30,13 @@ export interface PackageRoot {
   /** Relative to the project root; "." for the root. */
   directory: string;
   toolchain: Toolchain;
+}
+
+export interface RowRoot {
+  directory: string;
+  row: Row;
+  view: RootView;
+  commands: ReturnType<Row["commands"]>;
 }
 
 const NODE: Toolchain = {
@@ -85,6 +94,9 @@ const NODE: Toolchain = {
 const TOOLCHAINS = [NODE];
 const NOT_A_PROJECT = /(^|\/)(\.[^/]+|_*(fixtures?|mocks|tests?)_*|testdata|examples?|templates?|vendor|dist|aidlc)\//;
 
+/** Installed packages, and the shell of a mobile app, which needs an SDK that no sandbox has. */
+const NOT_OURS = /(^|\/)(node_modules|site-packages|third[_-]party|android)\//;
+
 /** The project's own manifest, or else the outermost ones below it that are not samples or fixtures. */
 export function packageRoots(files: string[]): PackageRoot[] {
   return TOOLCHAINS.flatMap((toolchain) => {
@@ -95,6 +107,40 @@ export function packageRoots(files: string[]): PackageRoot[] {
       .filter((directory) => !found.some((outer) => outer !== directory && contains(outer, directory)))
       .map((directory) => ({ directory, toolchain }));
   });
+}
+
+/** The roots of every toolchain but Node's. `tested` are the roots that are known to have tests already. With no `reader`, every file is empty. */
+export function rowRoots(
+  files: string[],
+  tested: { directory: string }[] = [],
+  reader?: Omit<RootView, "files">,
+): RowRoot[] {
+  const roots: RowRoot[] = [];
+  const own = files.filter((file) => !NOT_OURS.test(file));
+  for (const row of ROWS) {
+    const manifests = own.filter((file) => row.manifest.test(basename(file)));
+    const isBare = row.lastResort && row.language === "python";
+    const found = [...new Set(manifests.map((file) => (isBare ? "." : dirname(file))))]
+      .filter((directory) => directory === "." || !NOT_A_PROJECT.test(`${directory}/`))
+      .sort((a, b) => a.length - b.length || a.localeCompare(b));
+    for (const directory of found) {
+      const covers = (outer: RowRoot): boolean =>
+        outer.row.language === row.language && contains(outer.directory, directory) && !row.nests;
+      const overlaps = (other: { directory: string }): boolean =>
+        contains(other.directory, directory) || contains(directory, other.directory);
+      const rivals = row.lastResort ? [...tested, ...roots.filter(({ commands }) => commands.test)] : [];
+      if (roots.some(covers) || rivals.some(overlaps)) continue;
+      const prefix = directory === "." ? "" : `${directory}/`;
+      const inside = own.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
+      const view: RootView = {
+        files: inside,
+        text: (path) => reader?.text(prefix + path) ?? "",
+        toml: (path) => reader?.toml(prefix + path),
+      };
+      roots.push({ directory, row, view, commands: row.commands(view) });
+    }
+  }
+  return roots;
 }
 
 export function packageDirectories(files: string[], toolchain: Toolchain): string[] {
@@ -120,5 +166,10 @@ export function managerOf(root: PackageRoot, files: string[], named?: string): P
 
 /** What Pawl will run, as far as file names can tell. */
 export function testCommands(files: string[]): { directory: string; command: string }[] {
-  return packageRoots(files).map((root) => ({ directory: root.directory, command: managerOf(root, files).test }));
+  const node = packageRoots(files).map((root) => ({ directory: root.directory, command: managerOf(root, files).test }));
+  const others = rowRoots(files, node);
+  return [
+    ...node,
+    ...others.flatMap(({ directory, commands: { test } }) => (test ? { directory, command: test } : [])),
+  ];
 }

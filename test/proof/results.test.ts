@@ -1,10 +1,6 @@
 import { expect, test } from "vitest";
-import type { CheckResult } from "../../src/checks/result.ts";
 import { bench, signal } from "./bench.ts";
-
-function statuses({ commands = [] }: CheckResult): Record<string, string> {
-  return Object.fromEntries(commands.flatMap(({ tests = [] }) => tests.map(({ id, status }) => [id, status])));
-}
+import { statuses } from "./samples.ts";
 
 test.each(["node --test", "node --test --test-reporter=tap"])(
   "`%s` gives each result and the coverage",

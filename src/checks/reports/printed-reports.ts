@@ -23,7 +23,8 @@ export function readTap(text: string): Reported[] {
   if (!/^TAP version \d+$/m.test(text)) return [];
   const tests: Reported[] = [];
   const headings: string[] = [];
-  let last = { depth: 0, failed: false };
+  /** For each depth, whether a point has failed there since the last point further out. */
+  const failedAt: boolean[] = [];
   for (const line of text.split("\n")) {
     const [, indent = "", rest = ""] = /^((?: {4})*)(.*)$/.exec(line) ?? [];
     const depth = indent.length / 4;
@@ -31,8 +32,9 @@ export function readTap(text: string): Reported[] {
     if (heading) headings.splice(depth, headings.length, heading);
     const [point, not, name = "", directive = ""] = /^(not )?ok \d+(?: -)? ?(.*?)(?: # (.*))?$/.exec(rest) ?? [];
     if (!point) continue;
-    const isSummary = depth < last.depth && (!not || last.failed);
-    last = { depth, failed: Boolean(not) || (depth >= last.depth && last.depth > 0 && last.failed) };
+    const isSummary = failedAt.length > depth + 1 && (!not || failedAt[depth + 1]);
+    failedAt[depth] ||= Boolean(not);
+    failedAt.length = depth + 1;
     const isFile = /^\S+\.[cm]?[jt]sx?$/.test(name);
     if (isSummary || (isFile && !not)) continue;
     const path = [...headings.slice(0, depth + 1).filter((outer) => outer !== name), name].join(" > ");

@@ -1,13 +1,16 @@
+import { join } from "node:path/posix";
 import * as z from "zod/mini";
 import { badInput } from "../../base/pawl-error.ts";
 import { textOf } from "../../base/text.ts";
+import type { CheckFinding } from "../../checks/result.ts";
+import type { CommandKind } from "../../checks/toolchains/row.ts";
 import type { OperationCommand } from "../../flow/plan.ts";
 import { listOf, oneOf } from "../../method/fields.ts";
 import type { Method } from "../../method/method.ts";
-import { requireYaml } from "../../method/read-yaml.ts";
+import { lineOf, readYaml, requireYaml } from "../../method/read-yaml.ts";
 import { readDocument } from "../plain-files.ts";
 
-const CONFIG_FILE = ".pawl/config.yaml";
+export const CONFIG_FILE = ".pawl/config.yaml";
 export const DEFAULT_SECONDS = 120;
 export const MOST_SECONDS = 3600;
 
@@ -39,7 +42,22 @@ export const reachFields = {
   isolation: z._default(oneOf(["sandbox", "trusted-host"]), "sandbox"),
 };
 
+const line = z.string().check(z.regex(/\S/));
+const lines = z.optional(
+  z.pipe(
+    z.union([line, z.array(line), z.literal(false)], "Give a command line, a list of them, or false for none."),
+    z.transform((given) => (given === false ? [] : [given].flat())),
+  ),
+);
+
+type Overrides = Record<string, { [Kind in CommandKind]?: string[] | undefined }>;
+
+const commands = z.nullish(
+  z.record(z.string(), z.strictObject({ setup: lines, build: lines, test: lines, lint: lines, types: lines })),
+);
+
 const configSchema = z.object({
+  commands,
   operations: z.nullish(
     z.record(
       z.string(),
@@ -58,6 +76,29 @@ export function readOperations(workspace: string, method?: Method): Record<strin
   if (!bytes) return {};
   const { operations } = requireYaml(configSchema, { file: CONFIG_FILE, text: textOf(bytes) }, "bad-config");
   return operationsOf(operations ?? {}, CONFIG_FILE, method);
+}
+
+/** What a config.yaml says to run in each package root, or its first fault. */
+export function readCommands(
+  text: string,
+  isFolder: (path: string) => boolean,
+): { value: Overrides; finding?: undefined } | { value?: undefined; finding: CheckFinding } {
+  const source = { file: CONFIG_FILE, text };
+  const read = readYaml(z.object({ commands }), source);
+  if (read.findings) return { finding: read.findings[0] };
+  const value: Overrides = {};
+  for (const [given, kinds] of Object.entries(read.value.commands ?? {})) {
+    const path = join(given.replaceAll("\\", "/"), ".").replace(/(?<=.)\/$/, "");
+    if (!isFolder(path)) {
+      const [problem, fix] = [
+        `"${given}" is not a folder of the project.`,
+        'Name one from the project root, or "." for the root.',
+      ];
+      return { finding: { file: CONFIG_FILE, line: lineOf(source, ["commands", given]), problem, fix } };
+    }
+    value[path] = { ...value[path], ...kinds };
+  }
+  return { value };
 }
 
 export function operationsOf(

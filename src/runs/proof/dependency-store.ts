@@ -50,9 +50,9 @@ export class DependencyStore {
         await mkdir(dirname(join(root, path)), { recursive: true });
         await writeFile(join(root, path), content, { mode: 0o755 });
       }
-      const { directory, command } = recipe;
+      const { directory, command, prelude = [] } = recipe;
       const env = { ...access.env, ...recipe.env };
-      const outcome = await this.#runner.run({ root, directory, command, access: { ...access, env } }, signal);
+      const outcome = await this.#runner.run({ root, directory, command, prelude, access: { ...access, env } }, signal);
       if (outcome.exitCode !== 0) return outcome;
       await writeFile(join(draft, "origin"), root);
       await rename(draft, join(this.#directory, recipe.key)).catch((error: unknown) => {
@@ -74,6 +74,7 @@ export class DependencyStore {
       await copyFolder(join(entry, "tree", path), join(checkout, path), signal);
       await relocate(join(checkout, path), origin, checkout);
       await replaceFile(join(checkout, path, KEY_FILE), recipe.key);
+      await replaceFile(join(checkout, path, ".gitignore"), "*\n");
     }
   }
 
@@ -105,13 +106,17 @@ export class DependencyStore {
   }
 }
 
-/** pnpm writes the place of the install into its launchers, and refuses to add to one made with another store. */
+/** pnpm and pip write the place of the install into their launchers, and pnpm refuses to add to one from another store. */
 async function relocate(folder: string, origin: string, checkout: string): Promise<void> {
   await rm(join(folder, ".modules.yaml"), { force: true });
-  if (!isReachedDirectly(folder, ".bin")) return;
-  for (const launcher of childrenOf(join(folder, ".bin"))) {
-    const text = readPlainFile(folder, join(".bin", basename(launcher)))?.toString("utf8");
-    if (text?.includes(origin)) await writeFile(launcher, text.split(origin).join(checkout));
+  for (const launchers of [".bin", "bin"].filter((name) => isReachedDirectly(folder, name))) {
+    for (const launcher of childrenOf(join(folder, launchers))) {
+      const text = readPlainFile(folder, join(launchers, basename(launcher)))?.toString("utf8");
+      if (!text?.includes(origin) || text.includes("\0")) continue;
+      // A first line cannot hold a path with a space, so the shell starts Python.
+      const started = text.replace(/^#!(\/.*\/python[\d.]*)\n/, `#!/bin/sh\n'''exec' "$1" "$$0" "$$@"\n' '''\n`);
+      await writeFile(launcher, started.split(origin).join(checkout));
+    }
   }
 }
 

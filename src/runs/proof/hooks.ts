@@ -121,7 +121,7 @@ export const SWITCHES: { when?: RegExp; covering?: true; line: string }[] = [
     line: `export PYTEST_ADDOPTS="--junitxml='$PAWL_REPORTS/tests.pytest' -o junit_family=xunit1 --continue-on-collection-errors $PYTEST_ADDOPTS"`,
   },
   {
-    when: /^python3 -m pytest\b/,
+    when: /^(?:cd \S+ && )?(?:python3? -m )?pytest\b/,
     covering: true,
     line: `python3 -c 'import importlib.metadata as m; assert int(m.version("pytest-cov").split(".")[0]) > 3' 2>/dev/null &&
       PYTEST_ADDOPTS="--cov=. --cov-report='lcov:$PAWL_REPORTS/python.info' $PYTEST_ADDOPTS"`,

@@ -12,11 +12,13 @@ export interface Project {
 export class Unverifiable extends Error {
   readonly fix: string;
   readonly file: string | undefined;
+  readonly line: number | undefined;
 
-  constructor(problem: string, fix: string, file?: string) {
+  constructor(problem: string, fix: string, file?: string, line?: number) {
     super(problem);
     this.fix = fix;
     this.file = file;
+    this.line = line;
   }
 }
 

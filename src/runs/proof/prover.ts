@@ -3,18 +3,21 @@ import { messageOf } from "../../base/pawl-error.ts";
 import { createRedactor } from "../../base/redact.ts";
 import { coverageOf } from "../../checks/reports/coverage.ts";
 import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
-import { contains, packageDirectories, packageRoots } from "../../checks/toolchains.ts";
+import type { Row } from "../../checks/toolchains/row.ts";
+import { contains, packageDirectories, packageRoots, rowRoots } from "../../checks/toolchains.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { type Grants, jobAccess, NO_GRANTS } from "../grants/grants.ts";
 import { type Granting, grantHints, refusalFindings } from "../grants/hints.ts";
 import { Lender, type Redacting } from "../grants/lender.ts";
 import { DependencyStore } from "./dependency-store.ts";
-import { type Installation, readInstallations } from "./packages.ts";
+import { registriesOf } from "./other-registries.ts";
 import { type Project, Unverifiable } from "./project.ts";
 import { type RegistryAccess, userRegistries } from "./registries.ts";
+import { preludeOf, type Root } from "./roots.ts";
 import { type Command, Runner } from "./runner.ts";
-import { nodeCommands, type ProjectCommand, preparationSteps, type Step, testSteps } from "./steps.ts";
+import type { ProjectCommand, Step } from "./steps.ts";
 import { Supplier } from "./supplier.ts";
+import { rootsFor, type Survey, survey, testSteps } from "./survey.ts";
 import { inspectionFindings, judge, setupFinding } from "./verdict.ts";
 
 export type { Project };
@@ -48,6 +51,7 @@ export class Prover {
   readonly #runner: Runner;
   readonly #supplier: Supplier;
   #access: Promise<RegistryAccess> | undefined;
+  readonly #otherAccess = new Map<Row["language"], Promise<RegistryAccess>>();
 
   constructor(options: ProverOptions) {
     const { sandbox, cacheDir, scratchDir, forbids, timeLimitMs: limitMs = TIME_LIMIT_MS } = options;
@@ -59,11 +63,23 @@ export class Prover {
     this.#lender = new Lender(workspace, grants, redactor);
     this.#runner = new Runner({ sandbox, scratchDir, limitMs, forbids, redact: (text) => this.#lender.redact(text) });
     const store = new DependencyStore(join(cacheDir, "dependencies"), this.#runner);
-    this.#supplier = new Supplier(store, sandbox.image, () => this.#installAccess());
+    this.#supplier = new Supplier(store, sandbox.image, (root) => this.#installAccess([root]));
   }
 
-  /** The hosts and variables with which a job can use the user's package registries. The sandbox gets their logins. */
-  registries(): Promise<RegistryAccess> {
+  /** The hosts and variables with which a job can use npm's registries, and those of the languages provided for so far. */
+  async registries(): Promise<RegistryAccess> {
+    return joined(await Promise.all([this.#nodeRegistries(), ...this.#otherAccess.values()]));
+  }
+
+  #registriesOf({ row }: Pick<Root, "row">): Promise<RegistryAccess> {
+    if (!row) return this.#nodeRegistries();
+    const access = this.#otherAccess.get(row.language) ?? registriesOf(row.language);
+    this.#otherAccess.set(row.language, access);
+    return access;
+  }
+
+  /** The sandbox gets their logins. */
+  #nodeRegistries(): Promise<RegistryAccess> {
     this.#access ??= userRegistries(this.#cacheDir, this.#sandbox.image !== undefined).then(({ access, logins }) => {
       for (const { authorization } of logins) this.#redactor.add(authorization.replace(/^\w+ /, ""));
       this.#sandbox.lend(logins);
@@ -74,11 +90,13 @@ export class Prover {
 
   /** The folders that a job's checkout may keep between jobs. */
   dependencyPaths(files: string[]): string[] {
-    return packageRoots(files).flatMap(({ directory, toolchain }) =>
+    const node = packageRoots(files).flatMap(({ directory, toolchain }) =>
       packageDirectories(files, toolchain)
         .filter((path) => contains(directory, path))
         .map((path) => join(path, toolchain.dependencies)),
     );
+    const others = rowRoots(files).filter(({ row }) => row.forJobs);
+    return [...node, ...others.map(({ directory, row }) => join(directory, row.folder))];
   }
 
   /**
@@ -118,7 +136,7 @@ export class Prover {
   /** What Pawl would run. Empty where a manifest cannot be read, which `prove` and `inspect` then report. */
   async commandsFor(project: Project): Promise<ProjectCommand[]> {
     try {
-      return (await readInstallations(project)).flatMap(nodeCommands);
+      return (await survey(project, this.#sandbox.image)).commands;
     } catch (error) {
       if (error instanceof Unverifiable) return [];
       throw error;
@@ -132,7 +150,7 @@ export class Prover {
     signal: AbortSignal,
     onActivity: (text: string) => void,
   ): Promise<CheckResult> {
-    const choose = (found: Installation[]): Step[] => found.flatMap(nodeCommands).filter((step) => step.kind === kind);
+    const choose = ({ commands }: Survey): Step[] => commands.filter((step) => step.kind === kind);
     return this.#onceSetUp(project, choose, signal, onActivity, async (steps) => {
       const commands: CommandOutcome[] = [];
       for (const step of steps) {
@@ -160,27 +178,37 @@ export class Prover {
 
   async #onceSetUp(
     project: Project,
-    choose: (installations: Installation[]) => Step[],
+    choose: (found: Survey) => Step[],
     signal: AbortSignal,
     onActivity: (text: string) => void,
     check: (steps: Step[]) => Promise<CheckResult>,
   ): Promise<CheckResult> {
     try {
-      const installations = await readInstallations(project);
-      const steps = choose(installations);
-      const failure = steps.length === 0 ? null : await this.#setUp(project, installations, signal, onActivity);
+      const found = await survey(project, this.#sandbox.image);
+      const chosen = choose(found);
+      const failure = chosen.length === 0 ? null : await this.#setUp(project, found, chosen, signal, onActivity);
+      const steps = chosen.map((step) => ({
+        ...step,
+        prelude: rootsFor(found, step).flatMap((root) => preludeOf(root, "check")),
+      }));
       if (failure !== null) return { status: "not_verified", findings: this.#whyNot(failure), commands: [failure] };
       return await check(steps);
     } catch (error) {
       if (!(error instanceof Unverifiable)) throw error;
-      const { file, message: problem, fix } = error;
-      return { status: "not_verified", findings: [{ ...(file && { file }), problem, fix }], commands: [] };
+      const { file, line, message: problem, fix } = error;
+      return {
+        status: "not_verified",
+        findings: [{ ...(file && { file }), ...(line && { line }), problem, fix }],
+        commands: [],
+      };
     }
   }
 
   async #provideDependencies(project: Project, signal: AbortSignal): Promise<string | null> {
-    for (const installation of await readInstallations(project)) {
-      const failure = await this.#supplier.fill(project, installation, signal);
+    const { roots } = await survey(project, this.#sandbox.image);
+    await Promise.all(roots.filter(({ row }) => row).map((root) => this.#registriesOf(root)));
+    for (const root of roots.filter(({ row }) => !row || row.forJobs)) {
+      const failure = await this.#supplier.fill(project, root, signal);
       if (failure === null) continue;
       const [first, ...refusals] = this.#whyNot(failure);
       return [first?.problem, ...refusals.map(({ problem, fix }) => `${problem} ${fix}`), failure.output].join("\n");
@@ -191,21 +219,24 @@ export class Prover {
   /** Returns the command that failed, if one did. */
   async #setUp(
     project: Project,
-    installations: Installation[],
+    found: Survey,
+    steps: Step[],
     signal: AbortSignal,
     onActivity: (text: string) => void,
   ): Promise<CommandOutcome | null> {
-    for (const installation of installations) {
-      const failure = await this.#supplier.renew(project, installation, signal, onActivity);
+    const roots = found.roots.filter((root) => !root.row || steps.some((step) => rootsFor(found, step).includes(root)));
+    for (const root of roots) {
+      const failure = await this.#supplier.renew(project, root, signal, onActivity);
       if (failure !== null) return failure;
     }
     await this.#lender.lend(project, "open");
-    for (const step of preparationSteps(installations)) {
+    const own = found.configured.filter(({ kind }) => kind === "setup");
+    for (const step of [...roots.flatMap(({ preparation }) => preparation), ...own]) {
       onActivity(`Running ${step.command}`);
-      const outcome = await this.#runner.run(
-        { root: project.directory, ...step, access: await this.#installAccess() },
-        signal,
-      );
+      const served = own.some((one) => one === step) ? rootsFor(found, step) : [];
+      const prelude = served.flatMap((root) => preludeOf(root, "setup"));
+      const access = await this.#installAccess([{}, ...served]);
+      const outcome = await this.#runner.run({ root: project.directory, ...step, prelude, access }, signal);
       if (outcome.exitCode !== 0) return outcome;
     }
     return null;
@@ -239,8 +270,8 @@ export class Prover {
     return result;
   }
 
-  async #installAccess(): Promise<RegistryAccess> {
-    const { hosts, env } = await this.registries();
+  async #installAccess(roots: Pick<Root, "row">[]): Promise<RegistryAccess> {
+    const { hosts, env } = joined(await Promise.all(roots.map((root) => this.#registriesOf(root))));
     return { hosts: [...hosts, ...jobAccess(this.#granting.grants).hosts], env };
   }
 
@@ -248,6 +279,13 @@ export class Prover {
     const refused = this.#runner.evidenceOf(failure)?.refused ?? [];
     return [setupFinding(failure, this.#runner.limitMs), ...refusalFindings(refused, this.#granting.forbids)];
   }
+}
+
+function joined(all: RegistryAccess[]): RegistryAccess {
+  return {
+    hosts: [...new Set(all.flatMap(({ hosts }) => hosts))],
+    env: Object.assign({}, ...all.map(({ env }) => env)),
+  };
 }
 
 function inWords(error: unknown): string {

@@ -9,6 +9,7 @@ export interface Recipe {
   key: Digest;
   directory: string;
   command: string;
+  prelude?: string[];
   env: Record<string, string>;
   files: Map<string, Buffer | string>;
   /** The dependency folders that it may fill. */

@@ -118,7 +118,7 @@ function stampOf(env: NodeJS.ProcessEnv, sources: string[]): string {
 }
 
 /** Empty where the program is missing or has no answer. */
-function ask(name: string, words: string[], env: NodeJS.ProcessEnv): Promise<string> {
+export function ask(name: string, words: string[], env: NodeJS.ProcessEnv): Promise<string> {
   const program = findProgram(name);
   if (program === null) return Promise.resolve("");
   const options = { cwd: "/", env: { ...env, COREPACK_ENABLE_NETWORK: "0" }, timeout: 20_000 };

@@ -22,6 +22,8 @@ export interface Command {
   /** Where it starts, relative to `root`. */
   directory: string;
   command: string;
+  /** Shell lines that go before it, and on no record. */
+  prelude?: string[];
   /** The hosts that it can reach, and the variables that it gets. */
   access: RegistryAccess;
   /** Tests are asked for their results. Neither they nor an inspection is meant to use the network. */
@@ -87,7 +89,10 @@ export class Runner {
   }
 
   /** The exit code is null where the time ran out. Throws the signal's reason once that aborts. */
-  async run({ root, directory, command, access, purpose }: Command, signal: AbortSignal): Promise<CommandOutcome> {
+  async run(
+    { root, directory, command, prelude = [], access, purpose }: Command,
+    signal: AbortSignal,
+  ): Promise<CommandOutcome> {
     signal.throwIfAborted();
     const { sandbox, scratchDir, redact, forbids } = this.#options;
     await mkdir(scratchDir, { recursive: true });
@@ -100,7 +105,7 @@ export class Runner {
     const refused = new Set<string>();
     const onRefused = (host: string): unknown => refused.size < MOST_REFUSALS && refused.add(host);
     const onlyPorts = sandbox.isolation !== "trusted-host" && loopbackPorts(hosts).length === hosts.length;
-    const script = [PRELUDE, ...(purpose && onlyPorts ? [UNPROXIED] : []), ...switches, command].join("\n");
+    const script = [PRELUDE, ...(purpose && onlyPorts ? [UNPROXIED] : []), ...prelude, ...switches, command].join("\n");
     const corepack = corepackHome();
     try {
       const child = await sandbox.spawn(["/bin/sh", "-c", script], {
@@ -115,6 +120,7 @@ export class Runner {
           ...(corepack !== null && { COREPACK_HOME: corepack }),
           ...env,
           ...(isTest && { PAWL_REPORTS: reports }),
+          ...(prelude.length > 0 && { PAWL_ROOT: root }),
           HOME: home,
         },
       });

@@ -12,8 +12,8 @@ export function judge(commands: CommandOutcome[], limitMs: number): CheckResult 
   const finding: CheckFinding =
     commands.length === 0
       ? {
-          problem: "The project has no tests to run: no package.json has a real `test` script.",
-          fix: 'Write tests, and give package.json a script that runs them, such as "test": "node --test".',
+          problem: "The project has no tests to run: Pawl found no test command.",
+          fix: 'Write tests where the language\'s usual runner finds them. In a Node project, give package.json a script that runs them, such as "test": "node --test".',
         }
       : {
           problem: `No test was counted as passed by ${commands.map(nameOf).join(" or ")}.`,
@@ -40,7 +40,7 @@ export function inspectionFindings(
 export function setupFinding(outcome: CommandOutcome, limitMs: number): CheckFinding {
   return {
     problem: `The project could not be installed: ${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`,
-    fix: "Mend what its output reports. A lockfile must match package.json, and only the registries in the user's own settings can be reached.",
+    fix: "Mend what its output reports. A lockfile must match its manifest, and only the registries in the user's own settings can be reached.",
   };
 }
 
@@ -59,7 +59,8 @@ function failureOf(outcome: CommandOutcome, limitMs: number): CheckFinding | nul
       fix: "Mend what its output reports.",
     };
   }
-  if (exitCode === 0) return null;
+  // pytest exits with 5 where it found no test.
+  if (exitCode === 0 || (exitCode === 5 && outcome.tests?.length === 0)) return null;
   return {
     problem: `${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`,
     fix:
