@@ -35,6 +35,7 @@ export function readTap(text: string): Reported[] {
     const isSummary = failedAt.length > depth + 1 && (!not || failedAt[depth + 1]);
     failedAt[depth] ||= Boolean(not);
     failedAt.length = depth + 1;
+    if (headings[depth] === name) headings.length = depth;
     const isFile = /^\S+\.[cm]?[jt]sx?$/.test(name);
     if (isSummary || (isFile && !not)) continue;
     const path = [...headings.slice(0, depth + 1).filter((outer) => outer !== name), name].join(" > ");
