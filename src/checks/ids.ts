@@ -13,7 +13,7 @@ interface IdPatterns {
   opensLine: RegExp;
 }
 
-export const NUMBER = String.raw`\d{1,4}(?:\.\d{1,4})*`;
+export const NUMBER = String.raw`\d{1,4}(?:\.\d{1,4}){0,7}`;
 export const RANGE_SIGN = String.raw`(?:[–—~〜…]|\.{2,3})`;
 const LONGEST_RANGE = 200;
 

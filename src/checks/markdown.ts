@@ -22,7 +22,8 @@ parser.block.ruler.disable("reference");
 
 export function outlineOf(markdown: string): Outline {
   const outline: Outline = { headings: [], prose: [], fences: [] };
-  const tokens = parser.parse(markdown, {});
+  // Pasted text has no-break spaces, which look like the space that a heading or a list item needs.
+  const tokens = parser.parse(markdown.replaceAll("\u00a0", " "), {});
   let line = 1;
   tokens.forEach((token, index) => {
     // A table cell has no position of its own, so it takes its row's.

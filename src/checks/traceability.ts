@@ -5,6 +5,7 @@ import { outlineOf } from "./markdown.ts";
 import type { CheckFinding } from "./result.ts";
 import type { DocumentCheck } from "./scene.ts";
 
+const MOST_PER_DOCUMENT = 20;
 const GROUPS: Record<string, string> = { US: "stories", AC: "criteria", BR: "rules" };
 
 function groupOf(id: string): string {
@@ -24,12 +25,13 @@ export const traceability: DocumentCheck = ({ outputs, defined, task }) => {
       const fix = 'Start each requirement with its id, as in "- FR1: …".';
       return [{ file, line: 1, problem: `${basename(file)} defines no requirement id.`, fix }];
     }
-    return mentions.flatMap(({ id, line, implied }) => {
-      const real = known.has(id) || implied ? undefined : groups.get(groupOf(id));
-      return real
-        ? [{ file, line, problem: `${id} is not among the ${groupOf(id)}.`, fix: `Use only ${someOf(real, 20)}.` }]
-        : [];
-    });
+    const invented = mentions.filter(({ id, implied }) => !implied && !known.has(id) && groups.has(groupOf(id)));
+    return invented.slice(0, MOST_PER_DOCUMENT).map(({ id, line }) => ({
+      file,
+      line,
+      problem: `${id} is not among the ${groupOf(id)}.`,
+      fix: `Use only ${someOf(groups.get(groupOf(id)) ?? [], 20)}.`,
+    }));
   });
 };
 

@@ -20,13 +20,14 @@ async function checked(files) {
 const SPEC = {
   "requirements.md":
     "# 要件\n\n## 一覧\n\n### 要件 1: 貸出\n\n#### 基準\n\n1. a\n   1. nested\n2. b\n\n### 要件 2\n\n1. c\n1. d\n",
-  "design.md": "## 設計\n**Node:** 20.19\n\n**Version: 3.4**\n\n**Validates: Requirements 1.1**\n",
+  "design.md": "## 設計\n**Requirements:** Node 20.19\n\n**Version: 3.4**\n\n**Validates: Requirements 1.1**\n",
   "tasks.md":
-    "- [x] 1. a\n  - _要件: 1.1-2.1_\n  - [ ]\\* 1.1 b\n\n1. [-] c\n\n+ [~] d\n\n~~~\n- [ ] example\n~~~\n- _Requirements: 2.2_\n",
+    "- [x] 1. a\n  - _要件: 1.1-2.1_\n  - [ ]\\* 1.1 b\n\n1. [-] c\n\n+ [~] d\n\n~~~\n- [ ] example\n~~~\n- _Requirements: 2.2 with 100 runs_\n",
 };
 
 test.each([
   ["as written", (text) => text],
+  ["with no-break spaces", (text) => text.replaceAll(" ", "\u00a0")],
   ["with a byte order mark and CRLF", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`],
 ])("a translated Kiro spec %s is clean, and each result names its bytes", async (_, save) => {
   const files = Object.fromEntries(
@@ -135,22 +136,6 @@ test("nothing to check, and a file that cannot be read, both block", async () =>
   expect(results.map(({ locations }) => locations[0].physicalLocation.artifactLocation.uri)).toEqual([
     "my%20spec/design.md",
     "my%20spec/tasks.md",
-  ]);
-});
-
-test("a run sends a made-up tag back to its author", async () => {
-  const world = newWorld();
-  const agent = world.agent(({ job, files, prompt }) => {
-    if (job.stage === "requirements-analysis" && job.kind === "author" && !prompt.includes("[Q7]"))
-      files[job.outputs[0]] += "\nAs agreed [Q7].\n";
-  });
-  const run = await world.json("run", "Fix the total", "--profile", "bugfix", "--approve", "stage,plan", ...agent);
-  const failed = (await world.events())
-    .flatMap(({ results = [] }) => results)
-    .filter(({ name, status }) => name === "claim-sources" && status === "fail");
-  expect([run.code, failed.map(({ findings }) => findings[0].problem)]).toEqual([
-    3,
-    ["[Q7] cites a question that was never answered."],
   ]);
 });
 

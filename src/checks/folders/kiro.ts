@@ -6,11 +6,13 @@ import { type FolderResult, reading, type Texts, tasksIn } from "./folder.ts";
 export const SPEC_FILE = /^(?:requirements|bugfix|design|tasks)\.md$/i;
 export const DEFINES_SPEC = /^(?:requirements|bugfix)\.md$/i;
 
-const NUMBERED_HEADING = /^[\s*]*(?:[\p{L}\p{M}]+[\s#-]*){0,1}(\d{1,4})(?!\.?\d)/u;
+const NUMBERED_HEADING = /^[\s*]*(?:[\p{L}\p{M}]+[\s#-]*)?(\d{1,4})(?!\.?\d)/u;
 const WRITTEN_OUT = /^[*_]*(\d{1,4}\.\d{1,4})[*_.:]*\s/;
 const SPAN = `(${NUMBER})(?: ?(?:${RANGE_SIGN}|-) ?(${NUMBER}))?`;
 /** A label, a colon, at most one more word, and numbers. */
-const REFERENCE = /^([^\d:]{1,40}):[^\d:]{0,20}(\d.*)/;
+const REFERENCE = /^([^\d:]{1,40}): *([\p{L}\p{M}]{0,20}) *(\d.*)/u;
+/** A whole number after a word, as in "2.1 with 100 runs", and the number of an "FR-1". */
+const REMARK = /\p{L} \d+(?!\.?\d)|[A-Za-z]-?[\d.]+/gu;
 /** Kiro's own labels. A translated one is known by its emphasis and by what its numbers name. */
 const LABEL = /^(?:validates|requirements?)$/i;
 
@@ -18,15 +20,15 @@ const LABEL = /^(?:validates|requirements?)$/i;
 function criteriaIn({ prose, headings }: Outline): string[] {
   const levels = new Map(headings.map(({ line, level }) => [line, level]));
   const ids: string[] = [];
-  let section: { number: string; level: number; last: number } | undefined;
+  let section: { number: string; last: number } | undefined;
   for (const { text: raw, line, heading, item } of prose) {
     const text = raw.normalize("NFKC");
     const written = WRITTEN_OUT.exec(text)?.[1];
     if (written) ids.push(written);
     else if (heading) {
       const [level, number] = [levels.get(line) ?? 1, NUMBERED_HEADING.exec(text)?.[1]];
-      if (number && level > 1) section = { number, level, last: 0 };
-      else if (section && level <= section.level && level < 3) section = undefined;
+      if (number && level > 1) section = { number, last: 0 };
+      else if (level < 3) section = undefined;
     } else if (section && item?.depth === 0 && item.number !== undefined) {
       section.last = Math.max(item.number, section.last + 1);
       ids.push(`${section.number}.${section.last}`);
@@ -40,11 +42,11 @@ function referencesIn({ prose }: Outline, criteria: string[]): Mention[] {
   const byLabel = new Map<string, Mention[]>();
   for (const { text: raw, line } of prose) {
     const text = raw.normalize("NFKC").trim();
-    const [, label = "", list] = REFERENCE.exec(text.replace(/[*_\\]/g, "")) ?? [];
-    if (!list || !(LABEL.test(label.trim()) || /^[*_].*\d[*_]+$/.test(text))) continue;
-    // Neither a remark in brackets nor the number of an "FR-1" is a reference.
-    const spans = list.replace(/\([^()]*\)|[A-Za-z]-?[\d.]+/g, "").matchAll(new RegExp(SPAN, "g"));
-    if (/[A-Za-z]-?$/.test(text.slice(0, text.search(/\d/)))) continue;
+    const [, label = "", word, list] = REFERENCE.exec(text.replace(/[*_\\]|\([^()]*\)/g, "")) ?? [];
+    // "Requirements: Node 20" is a remark.
+    const isKiros = LABEL.test(label.trim()) && (!word || /^requirement/i.test(word));
+    if (!list || !(isKiros || (!LABEL.test(label.trim()) && /^[*_].*\d[*_]+$/.test(text)))) continue;
+    const spans = list.replace(REMARK, "").matchAll(new RegExp(SPAN, "g"));
     const ids = [...spans].flatMap(([, first = "", last]) => {
       const [from, to] = [criteria.indexOf(first), criteria.indexOf(last ?? "")];
       return from >= 0 && to > from ? criteria.slice(from, to + 1) : rangeOf(first, last);

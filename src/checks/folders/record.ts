@@ -44,11 +44,12 @@ export function checkRecord(record: AidlcRecord): FolderResult {
       const beside = traces.filter(({ path }) => dirname(path) === dirname(document.path));
       return { ...document, mentions: [document, ...beside].flatMap(({ mentions }) => mentions) };
     });
+  const blank = all.filter(({ path, text }) => QUESTIONS_FILE.test(path) && text.trim() === "");
   const hasIds = defining.length > 0 || deliverables.some(({ ids }) => ids === "defines");
   const units = deliverables.filter(({ lists }) => lists === "units" || (lists && record.artifacts));
   const hasUnits = units.some(({ outline }) => outline.fences.some(({ content }) => /^units:/m.test(content)));
   const readings = [
-    reading("required-sections", scene, deliverables),
+    reading("required-sections", scene, [...deliverables, ...blank]),
     reading("traceability", scene, hasIds ? [...deliverables, ...traces] : []),
     { name: "traceability", saw: traces.map(({ path }) => path), findings: traces.flatMap(({ findings }) => findings) },
     reading("upstream-coverage", scene, covering, [...defining, ...traces]),

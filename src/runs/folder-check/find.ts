@@ -1,6 +1,6 @@
-import { readdirSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { badInput } from "../../base/pawl-error.ts";
+import { badInput, messageOf, PawlError } from "../../base/pawl-error.ts";
 import { DEFINES_SPEC, SPEC_FILE } from "../../checks/folders/kiro.ts";
 import { PHASE, STATE_FILE } from "../../checks/folders/record-documents.ts";
 
@@ -14,8 +14,20 @@ const MOST_FOLDERS = 200_000;
 /** `.pawl` holds copies of open runs' documents. */
 const NEVER_ENTERED = new Set([".git", "node_modules", ".pawl", ".venv"]);
 
+function listed(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    throw new PawlError(
+      "unreadable-folder",
+      messageOf(error),
+      "Make it readable, or name a folder that leaves it out.",
+    );
+  }
+}
+
 function entriesOf(root: string, path: string): { folders: string[]; files: string[] } {
-  const entries = readdirSync(join(root, path), { withFileTypes: true }).filter(({ name }) => !NEVER_ENTERED.has(name));
+  const entries = listed(join(root, path)).filter(({ name }) => !NEVER_ENTERED.has(name));
   const names = (isFolder: boolean): string[] =>
     entries.flatMap((entry) => (entry.isDirectory() === isFolder ? entry.name : [])).sort();
   return { folders: names(true), files: names(false) };
