@@ -41,6 +41,7 @@ learnings: off
 summary_confirmation: off
 skeleton: off
 review_cap: advisory
+regression_test: true
 guidance: >-
   This is a bug fix. What counts is the cause, not the symptom: where it lies and what else it reaches.
   The fix needs a regression test, at the lowest level that shows the fault, which fails without it.

@@ -1,6 +1,7 @@
 purpose: Take a sizeable feature from the idea to production.
 keywords: [major feature, large feature, full lifecycle, production-ready, production ready, production-grade]
 depth: standard
+test_floor: 80
 guidance: >-
   This feature is meant for production: it must handle bad input and failure, and fit what is already there. Keep
   the design as small as the task is. Tests should reach 80% of the new lines.

@@ -23,6 +23,7 @@ keywords:
   - 基础设施
   - 인프라
 depth: standard
+test_floor: 80
 guidance: >-
   This is a change to infrastructure, with no application code in it. Everything is declared in files and safe to
   apply twice. Say plainly what would be replaced or destroyed, and the way back. Apply nothing yourself.

@@ -1,6 +1,7 @@
 purpose: Design and build a first product, short of running it.
 keywords: [mvp, minimum viable, minimal viable, first product]
 depth: standard
+test_floor: 80
 guidance: >-
   This is a first product: the fewest features that someone could really use, each built soundly. Put off whatever
   can wait for its first users. Tests should reach 80% of the new lines.

@@ -33,6 +33,7 @@ outranks: [bugfix, refactor]
 existing_code: true
 depth: minimal
 skeleton: off
+regression_test: true
 guidance: >-
   This is a security patch. Close the whole class of fault where it enters, not the one input that was reported,
   and look for the same mistake nearby. It needs a regression test that fails without it, and one showing that

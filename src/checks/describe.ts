@@ -1,5 +1,5 @@
 import { basename } from "node:path/posix";
-import type { CheckFinding, CheckResult, CommandOutcome } from "./result.ts";
+import type { CheckFinding, CheckResult, CommandOutcome, Judged } from "./result.ts";
 
 export function describeFinding({ file, line, problem, fix }: CheckFinding): string {
   const place = file && !problem.startsWith(basename(file)) ? `${file}${line ? `:${line}` : ""}: ` : "";
@@ -8,6 +8,13 @@ export function describeFinding({ file, line, problem, fix }: CheckFinding): str
 
 export function describeCommand({ command, directory }: Pick<CommandOutcome, "command" | "directory">): string {
   return directory === "." ? command : `${command} (in ${directory})`;
+}
+
+/** The tests by their counts, any other check by its status, and then what it has to say. */
+export function describeCheck(result: Judged & { name: string }): string[] {
+  const { name, status, notes = [], concerns = [] } = result;
+  const outcomes = name === "tests" ? describeOutcomes(result) : [`${name}: ${status.replace("_", " ")}`];
+  return [...outcomes, ...notes, ...concerns.map(({ problem }) => problem)];
 }
 
 /** Such as "npm test: 4 passed, 1 failed". */

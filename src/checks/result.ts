@@ -42,7 +42,26 @@ export function resultOf(findings: CheckFinding[]): CheckResult {
   return { status: findings.length > 0 ? "fail" : "pass", findings };
 }
 
+/** What no repair is asked for, and a person must accept. A policy can pass only a minor one. */
+export interface Concern {
+  severity: "major" | "minor";
+  where: string;
+  problem: string;
+  fix: string;
+  /** The same for as long as the cause is, however little of it `problem` has room for. */
+  cause: string;
+}
+
+/** A result, as it is weighed in a run. */
+export interface Judged extends CheckResult {
+  /** It is shown as it is, and does not block. */
+  advisory?: boolean;
+  concerns?: Concern[];
+  /** What the reviewer and the person should know. */
+  notes?: string[];
+}
+
 /** A check that could not run blocks just as one that failed. */
-export function blocks(result: CheckResult): boolean {
-  return result.status === "fail" || result.status === "not_verified";
+export function blocks({ status, advisory }: Judged): boolean {
+  return !advisory && (status === "fail" || status === "not_verified");
 }

@@ -13,6 +13,7 @@ export type Matter =
   | { kind: "operation"; part: Part; subject: Digest; attempt: number }
   | { kind: "amendment"; amendment: Amendment }
   | { kind: "method"; weakens: string[] }
+  | { kind: "baseline"; lacks: string[] }
   | { kind: "budget"; spent: keyof Limits };
 
 export interface Choice {
@@ -22,6 +23,7 @@ export interface Choice {
     | "decline"
     | "answer"
     | "retry"
+    | "proceed"
     | "extend"
     | "allow"
     | "refuse"
@@ -66,6 +68,11 @@ export const CHOICES: Record<Decision["kind"], Choice[]> = {
     { name: "discard", label: "Discard", aliases: ["deny"] },
   ],
   method: [APPROVE, DECLINE],
+  baseline: [
+    { name: "retry", label: "Try again", aliases: [] },
+    { name: "proceed", label: "Go on", aliases: ["continue"] },
+    DECLINE,
+  ],
   budget: [{ name: "extend", label: "Extend the limit", aliases: [] }, DECLINE],
 };
 
@@ -80,6 +87,7 @@ function titleOf(matter: Matter): string {
   if ("checkpoint" in matter) return matter.checkpoint.title;
   if (matter.kind === "amendment") return "A change of course";
   if (matter.kind === "method") return "This project loosens the method";
+  if (matter.kind === "baseline") return "The project's tests do not run as it stands";
   if (matter.kind === "operation")
     return `${matter.part.title} ${matter.part.operation ? "is ready to run" : "has no command"}`;
   if (matter.kind !== "budget") return `${matter.part.title} ${ABOUT_A_PART[matter.kind]}`;

@@ -77,13 +77,17 @@ export function contentOf(state: RunState, part: Part): Digest {
 /** A check on the source names no part, so that one run of the tests serves the stage after it too. */
 export function checkSubject(state: RunState, part: Part, check: PlannedCheck): Digest {
   if (check.reads === "documents") return contentOf(state, part);
-  const commands = part.inputs.filter((input) => input.commands);
-  return remembered(state, part, "source", () => [sourceAt(state, part), Object.values(documentsOf(state, commands))]);
+  return remembered(state, part, "source", () => {
+    const commands = part.inputs.filter((input) => input.commands);
+    return [sourceAt(state, part), Object.values(documentsOf(state, commands))];
+  });
 }
 
 export function currentResult(state: RunState, part: Part, check: PlannedCheck): RecordedCheck | undefined {
   const subject = checkSubject(state, part, check);
-  const holders = check.reads === "source" ? [part.id, ...part.builtOn] : [part.id];
+  // Once a merge has been checked itself, it holds the findings, so no earlier part's result can stand in for it.
+  const borrows = check.reads === "source" && !(part.merges && stateOf(state, part.id).checks[check.name]);
+  const holders = borrows ? [part.id, ...part.builtOn] : [part.id];
   return holders.map((id) => stateOf(state, id).checks[check.name]).find((result) => result?.subject === subject);
 }
 

@@ -1,6 +1,7 @@
 import type { Digest } from "../base/digest.ts";
 import type { Usage } from "../base/usage.ts";
-import type { CheckResult } from "../checks/result.ts";
+import type { ShownCommand } from "../checks/concerns.ts";
+import type { Judged } from "../checks/result.ts";
 import type { Limits } from "./limits.ts";
 import type { Plan } from "./plan.ts";
 import type { Decider, Note, Ruling } from "./ruling.ts";
@@ -48,10 +49,23 @@ export interface Contribution {
   objections: { about: "fact" | "judgment"; problem: string }[];
 }
 
-export interface RecordedCheck extends CheckResult {
+export interface RecordedCheck extends Judged {
   name: string;
   /** The digest of exactly what the check saw. */
   subject: Digest;
+  /** Stored results, test by test: its `own`, and those on earlier source under the digest of what was run. */
+  trials?: Record<string, Digest>;
+}
+
+/** How the project stood before any job. */
+export interface Baseline {
+  /** What Pawl will run, as shown to the person. */
+  commands: ShownCommand[];
+  /** The stored results of its tests, where it has any. */
+  trial?: Digest;
+  outcomes: string[];
+  /** Why they could not start, and what may cure that. */
+  lacks: string[];
 }
 
 /** A tree, and the commit that gives it a history to merge by. */
@@ -155,6 +169,7 @@ export interface JobStarted {
 export type RunEvent =
   | Started
   | { type: "run.reconfigured"; setup: Digest; worker: WorkerLabel }
+  | { type: "baseline.taken"; baseline: Baseline; ms: number }
   | JobStarted
   | { type: "job.returned"; job: string }
   | ({ type: "job.submitted"; job: string; lastWords: string } & Spent)

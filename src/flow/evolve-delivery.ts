@@ -3,6 +3,7 @@ import { partById } from "./route.ts";
 import {
   BLANK_DRAFT,
   type Finding,
+  isReviewers,
   type Job,
   type Question,
   type RunState,
@@ -93,6 +94,10 @@ export function takeReview(state: RunState, job: Job, event: EventOf<"review.del
   return withFindings(reviewed, job.part, event.findings, event.fixed);
 }
 
+export function findingId(letter: string, count: number): string {
+  return `${letter}-${String(count).padStart(2, "0")}`;
+}
+
 /** A finding closes only when a reviewer says that it is fixed: leaving it out keeps it open. */
 function withFindings(
   state: RunState,
@@ -101,7 +106,7 @@ function withFindings(
   fixed: string[],
 ): RunState {
   const kept = stateOf(state, part).findings.map(
-    (old): Finding => (fixed.includes(old.id) && !old.dissenter ? { ...old, status: "fixed" } : old),
+    (old): Finding => (fixed.includes(old.id) && isReviewers(old) ? { ...old, status: "fixed" } : old),
   );
   let count = state.counts.findings;
   const added = found
@@ -109,7 +114,7 @@ function withFindings(
     .map(
       (one): Finding => ({
         ...one,
-        id: `${one.dissenter ? "D" : "R"}-${String(++count).padStart(2, "0")}`,
+        id: findingId(one.dissenter ? "D" : "R", ++count),
         status: "open",
       }),
     );

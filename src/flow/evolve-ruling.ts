@@ -44,6 +44,10 @@ export function evolveRuling(before: RunState, ruling: Ruling): RunState {
       if (!amendment || digestOfValue(amendment) !== ruling.amendment) return state;
       return { ...(ruling.choice === "apply" ? amended(state, amendment) : state), amendment: undefined };
     }
+    case "retake":
+      return { ...state, baseline: undefined };
+    case "proceed":
+      return { ...state, baseline: state.baseline && { ...state.baseline, waived: true } };
     case "accept":
       return { ...state, methodAccepted: true };
     case "decline":

@@ -1,6 +1,7 @@
 import { digestOfValue } from "../base/digest.ts";
 import { basisOf } from "./digests.ts";
 import type { EventOf, Stamped, Started } from "./events.ts";
+import { withConcerns } from "./evolve-concerns.ts";
 import { evolveJob } from "./evolve-job.ts";
 import { evolveRuling } from "./evolve-ruling.ts";
 import { partById } from "./route.ts";
@@ -49,8 +50,12 @@ export function evolve(before: RunState, event: Stamped): RunState {
     case "checks.finished": {
       const fresh = Object.fromEntries(event.results.map((result) => [result.name, result]));
       const timed = charged(state, event.part, (tally) => ({ ...tally, ms: tally.ms + event.ms }));
-      return withPart(timed, event.part, { checks: { ...stateOf(state, event.part).checks, ...fresh } });
+      const checked = withPart(timed, event.part, { checks: { ...stateOf(state, event.part).checks, ...fresh } });
+      return event.results.reduce((so, result) => withConcerns(so, event.part, result), checked);
     }
+    case "baseline.taken":
+      if (state.baseline) return state;
+      return { ...state, baseline: event.baseline, tally: { ...state.tally, ms: state.tally.ms + event.ms } };
     case "source.merged":
       return takeMerge(state, event);
     case "amendment.proposed":

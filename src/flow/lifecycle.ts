@@ -4,7 +4,7 @@ import { type Decision, decisionOn, type Matter } from "./decision.ts";
 import { basisOf, contentOf, currentResult, headsOf, operationSubject } from "./digests.ts";
 import type { JobKind, Problem, RecordedCheck } from "./events.ts";
 import type { Part, PlannedCheck } from "./plan.ts";
-import { type Job, openFindings, type RunState, stateOf } from "./state.ts";
+import { isReviewers, type Job, openFindings, type RunState, stateOf } from "./state.ts";
 
 /** How often one job's work goes back to its conversation before a person is asked. */
 export const REPAIR_ROUNDS = 2;
@@ -16,6 +16,7 @@ export type Step =
   | { do: "merge"; part: Part }
   | { do: "operate" | "await-operation"; part: Part; attempt: number }
   | { do: "ask"; decision: Decision }
+  | { do: "baseline" }
   | { do: "finish" };
 
 export function ask(state: RunState, matter: Matter): Step {
@@ -58,8 +59,9 @@ export function stepFor(state: RunState, part: Part): Step | undefined {
   // Documents first: they cost milliseconds, and the tests may cost minutes.
   for (const reads of ["documents", "source"]) {
     const due = part.checks.filter((check) => check.reads === reads && !currentResult(state, part, check));
-    if (due.length > 0) return { do: "check", part, checks: due };
     const failed = failedChecks(state, part);
+    // Some checks of the source mean nothing until its tests pass.
+    if (due.length > 0 && (reads === "documents" || failed.length === 0)) return { do: "check", part, checks: due };
     if (failed.length === 0) continue;
     if (job?.kind === "author") return repairOrGiveUp(state, part, job, problemWith(failed));
     return part.authored ? start("author") : ask(state, { kind: "failure", part, problem: problemWith(failed) });
@@ -69,7 +71,7 @@ export function stepFor(state: RunState, part: Part): Step | undefined {
   if (turn) return start(...turn);
   if (part.reviews === 0) return undefined;
   if (review?.subject !== contentOf(state, part)) return start("review");
-  const serious = openFindings(own).some(({ severity, dissenter }) => severity !== "minor" && !dissenter);
+  const serious = openFindings(own).some((finding) => finding.severity !== "minor" && isReviewers(finding));
   return serious && own.reviews < part.reviews && !review.answered ? start("author") : undefined;
 }
 

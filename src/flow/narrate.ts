@@ -25,6 +25,8 @@ const RULED = {
   operate: "Approved to run",
   apply: "Applied",
   discard: "Discarded",
+  retake: "Tried again",
+  proceed: "Told to go on",
   accept: "The project's method was accepted",
   decline: "Declined",
 };
@@ -43,6 +45,11 @@ export function narrate(before: RunState, event: RunEvent): Telling {
       return about("detail", `Started, as ${event.plan.profile} with ${event.worker.title}`);
     case "run.reconfigured":
       return about("step", `Going on with ${event.worker.title}${event.worker.confined ? "" : ", unconfined"}`);
+    case "baseline.taken": {
+      const { lacks, outcomes } = event.baseline;
+      if (lacks.length > 0) return about("bad", "Baseline: the tests do not run");
+      return about(outcomes.length > 0 ? "good" : "detail", `Baseline: ${outcomes.join("; ") || "no tests yet"}`);
+    }
     case "job.started":
       return about(
         "step",
@@ -138,10 +145,12 @@ function paused(pause: Pause): string {
 
 function checked(results: RecordedCheck[]): string {
   const failed = results.filter(blocks);
-  const outcomes = results.flatMap(describeOutcomes).join("; ");
-  if (failed.length === 0) return outcomes || `${counted(results.length, "check")} passed`;
+  const outcomes = results.slice(0, 1).flatMap(describeOutcomes).join("; ");
+  const passed = results.filter(({ status }) => status === "pass");
+  const notes = results.flatMap(({ notes = [] }) => notes).join(" ");
+  if (failed.length === 0) return outcomes || oneLine(notes, 200) || `${counted(passed.length, "check")} passed`;
   const verdicts = failed.map(({ name, status, findings }) => {
-    const cause = status === "fail" && outcomes ? outcomes : findings[0]?.problem;
+    const cause = status === "fail" && name === results[0]?.name && outcomes ? outcomes : findings[0]?.problem;
     return `${name} ${status === "fail" ? "failed" : "not verified"} (${oneLine(cause ?? "", 200)})`;
   });
   return verdicts.join("; ");

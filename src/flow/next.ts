@@ -50,6 +50,9 @@ export function frontierOf(state: RunState): Frontier {
 function stepsOf(state: RunState): Step[] {
   if (state.ending) return [];
   if (!state.methodAccepted) return [ask(state, { kind: "method", weakens: state.started.weakens })];
+  if (!state.baseline) return [{ do: "baseline" }];
+  const { lacks, waived } = state.baseline;
+  if (lacks.length > 0 && !waived) return [ask(state, { kind: "baseline", lacks })];
   const out = state.route.parts.filter((part) => stepInFlight(state, part));
   const landing = out.flatMap((part) => stepInFlight(state, part) ?? []);
   if (state.amendment)

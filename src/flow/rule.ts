@@ -34,6 +34,8 @@ export function rule(state: RunState, decision: Decision, reply: Reply, now: str
   switch (decision.kind) {
     case "method":
       return { choice: "accept" };
+    case "baseline":
+      return { choice: name === "retry" ? "retake" : "proceed" };
     case "budget":
       return { choice: "extend", limits: extended(state, reply.limits ?? {}, now) };
     case "amendment":

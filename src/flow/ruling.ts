@@ -41,5 +41,7 @@ export type Ruling =
   /** Good for one attempt, with this command on this source. */
   | { choice: "operate"; part: string; subject: Digest; attempt: number }
   | { choice: "apply" | "discard"; amendment: Digest }
+  /** About tests that could not start. */
+  | { choice: "retake" | "proceed" }
   | { choice: "accept" }
   | { choice: "decline" };

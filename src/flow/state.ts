@@ -2,6 +2,7 @@ import type { Digest } from "../base/digest.ts";
 import type {
   Amendment,
   AskedQuestion,
+  Baseline,
   Branch,
   Code,
   Contribution,
@@ -53,6 +54,8 @@ export interface Finding extends ReportedFinding {
   status: "open" | "fixed" | "accepted";
   /** The role whose objection it is. No reviewer can close dissent: only a person can. */
   dissenter?: string;
+  /** Set where a check raised it. It closes when that check no longer does, and on nobody's word. */
+  raised?: { check: string; cause: string };
 }
 
 /** The latest accepted work on a part. It counts only while its basis is the part's present one. */
@@ -145,6 +148,8 @@ export interface RunState {
   permits: Record<string, boolean>;
   amendment?: Amendment;
   methodAccepted: boolean;
+  /** `waived` once a person has chosen to go on although the tests cannot start. */
+  baseline?: Baseline & { waived?: boolean };
   lessons: Lesson[];
   /** The decisions that the run has stopped for. */
   asked: string[];
@@ -205,6 +210,11 @@ export function jobNamed(state: RunState, id: string): Job | undefined {
 
 export function openFindings(part: PartState): Finding[] {
   return part.findings.filter((finding) => finding.status === "open");
+}
+
+/** Whether an author and a reviewer can settle it between them. */
+export function isReviewers({ dissenter, raised }: Finding): boolean {
+  return !dissenter && !raised;
 }
 
 /** Whether jobs of this kind go to an agent that Pawl does not run. */

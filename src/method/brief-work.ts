@@ -1,10 +1,11 @@
 import { JOB_DIR } from "../base/layout.ts";
 import { fenced, someOf } from "../base/text.ts";
+import { currentResult } from "../flow/digests.ts";
 import type { JobKind } from "../flow/events.ts";
 import { failedChecks } from "../flow/lifecycle.ts";
 import { REPAIR_FINDINGS } from "../flow/notes.ts";
 import type { Artifact, Part } from "../flow/plan.ts";
-import { type Job, openFindings, type RunState, stateOf } from "../flow/state.ts";
+import { isReviewers, type Job, openFindings, type RunState, stateOf } from "../flow/state.ts";
 import { failures, findingLine, listed, paragraphs } from "./brief-text.ts";
 import { definitionOf, type Method } from "./method.ts";
 
@@ -47,7 +48,7 @@ function author(work: Work): string {
     listed(
       "Repair these findings, or say in your summary why one is wrong:",
       openFindings(own)
-        .filter(({ dissenter }) => !dissenter || own.notes.length > 0)
+        .filter((finding) => isReviewers(finding) || own.notes.length > 0)
         .map(findingLine),
     ),
     failures(failedChecks(state, part)),
@@ -126,14 +127,15 @@ function review({ state, part, job }: Work): string {
   const earlier = 'Earlier findings. List the ids of those now repaired as `"fixed": ["R-…"]`; the rest stay open:';
   return paragraphs([
     listed(part.writesSource ? "Review the code, and the author's account of it:" : "Review:", underReview(part, job)),
+    listed(
+      "What the checks showed. Judge whether the tests assert what the requirements say:",
+      part.checks
+        .flatMap((check) => currentResult(state, part, check) ?? [])
+        .flatMap(({ notes = [], concerns = [] }) => [...notes, ...concerns.map(({ problem }) => problem)]),
+    ),
     own.review && `You have seen this before: \`${SINCE_FILE}\` shows what changed since, in it or its inputs.`,
     requests(state, part, "The person asked for these changes, which outrank the task:"),
-    listed(
-      earlier,
-      openFindings(own)
-        .filter(({ dissenter }) => !dissenter)
-        .map(findingLine),
-    ),
+    listed(earlier, openFindings(own).filter(isReviewers).map(findingLine)),
     listed(
       "The person accepted these, so do not raise them again:",
       own.findings.filter(({ status }) => status === "accepted").map(findingLine),

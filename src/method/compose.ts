@@ -23,10 +23,11 @@ import { profileNamed } from "./suggest.ts";
 export const SPACE_DIR = `${RECORDS_DIR}/default`;
 
 /** Without these there would be no units to build and no proof, so no switch turns them off. */
-const ALWAYS_CHECKED = ["units", "tests"];
+const ALWAYS_CHECKED = ["units", "tests", "regression", "new-tests", "standards", "coverage"];
 
 interface Context {
   given: Composition;
+  profile: Profile;
   switches: Switches;
   depth: number;
   record: string;
@@ -63,7 +64,7 @@ export function composePlan(method: Method, given: Composition): Plan {
     "no-code-stage": !definitions.some(({ writesSource, writes, merges }) => writesSource && !writes && !merges),
   };
   const record = `${SPACE_DIR}/intents/${given.run}`;
-  const context = { given, switches, depth: DEPTHS.indexOf(depth), record, hasUnits };
+  const context = { given, profile, switches, depth: DEPTHS.indexOf(depth), record, hasUnits };
   const parts: PlannedPart[] = [];
   for (const stage of taken) {
     for (const part of stage.parts)
@@ -134,7 +135,7 @@ function requireInputs(listed: StageDefinition[], taken: PartDefinition[], { ski
 }
 
 function planPart(stage: StageDefinition, part: PartDefinition, earlier: PlannedPart[], context: Context): PlannedPart {
-  const { given, switches, depth, record } = context;
+  const { given, profile, switches, depth, record } = context;
   const perUnit = stage.perUnit && context.hasUnits;
   const folder = part.shared
     ? `${SPACE_DIR}/codekb/${given.project}`
@@ -149,6 +150,16 @@ function planPart(stage: StageDefinition, part: PartDefinition, earlier: Planned
   );
   const written = earlier.flatMap(({ outputs }) => outputs);
   const { id, title, writes, merges, shared, conditional, team } = part;
+  // The classes are in the order of how many reviews they allow: none, one, two.
+  const reviews = Math.min(
+    REVIEW_CLASSES.indexOf(part.review?.class ?? "none"),
+    REVIEW_CLASSES.indexOf(switches.reviewCap),
+  );
+  const wanted: Record<string, boolean> = {
+    regression: profile.regressionTest,
+    "new-tests": !profile.regressionTest && given.existingCode && reviews > 0,
+    coverage: profile.testFloor !== undefined,
+  };
   return {
     id,
     stage: stage.slug,
@@ -165,12 +176,11 @@ function planPart(stage: StageDefinition, part: PartDefinition, earlier: Planned
     outputs: listed.filter(({ lines }) => lines > 0),
     waived: listed.filter(({ lines }) => lines === 0).map((artifact) => artifact.id),
     // An input whose stage is off the plan is simply absent.
-    inputs: part.consumes.flatMap((wanted) => written.find((artifact) => artifact.id === wanted) ?? []),
+    inputs: part.consumes.flatMap((input) => written.find((artifact) => artifact.id === input) ?? []),
     checks: part.checks
-      .filter((name) => switches.sensors || ALWAYS_CHECKED.includes(name))
+      .filter((name) => wanted[name] ?? (switches.sensors || ALWAYS_CHECKED.includes(name)))
       .map((name) => ({ name, reads: name in DOCUMENT_CHECKS ? "documents" : "source" })),
-    // The classes are in the order of how many reviews they allow: none, one, two.
-    reviews: Math.min(REVIEW_CLASSES.indexOf(part.review?.class ?? "none"), REVIEW_CLASSES.indexOf(switches.reviewCap)),
+    reviews,
     team:
       switches.collaborators && team && team.mode !== "inline" && team.roles.length > 0
         ? { mode: team.mode, roles: team.roles }

@@ -93,6 +93,10 @@ export interface Profile {
   pace: Pace;
   switches: Switches;
   guidance: string;
+  /** The share of lines, in percent, that the tests should reach. */
+  testFloor?: number;
+  /** Whether a test must fail without the change. */
+  regressionTest: boolean;
   /** In the method's order. */
   stages: string[];
   /** Stages that stay on the plan although no deployment is configured. */

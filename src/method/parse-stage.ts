@@ -101,6 +101,7 @@ export function parseStage(slug: string, source: Source): StageDefinition {
 }
 
 function fittingChecks({ produces, writes_source, writes, merges }: z.output<typeof partSchema>): string[] {
+  const isCode = merges || (writes_source && !writes);
   const fits = {
     "required-sections": produces.length > 0,
     length: produces.length > 0,
@@ -108,7 +109,13 @@ function fittingChecks({ produces, writes_source, writes, merges }: z.output<typ
     "upstream-coverage": produces.some(({ ids }) => ids === "covers"),
     "claim-sources": produces.length > 0,
     units: produces.some(({ lists }) => lists),
-    tests: merges || (writes_source && !writes),
+    tests: isCode,
+    regression: isCode && !merges,
+    "new-tests": isCode && !merges,
+    lint: isCode,
+    types: isCode,
+    standards: isCode,
+    coverage: merges,
   };
   return Object.entries(fits).flatMap(([name, applies]) => (applies ? [name] : []));
 }

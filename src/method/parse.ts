@@ -44,6 +44,8 @@ const profileSchema = z.strictObject({
   depth: oneOf(DEPTHS),
   test_strategy: z.optional(oneOf(DEPTHS)),
   pace: z._default(oneOf(["checkpoint", "stage"]), "checkpoint"),
+  test_floor: z.optional(z.number().check(z.gt(0), z.lte(100))),
+  regression_test: z._default(z.boolean(), false),
   ...switchFields,
   guidance: z._default(z.string(), ""),
   stages: z.array(z.string()).check(z.minLength(1, "List the stages that it takes.")),
@@ -123,6 +125,8 @@ function parseProfile(name: string, source: Source): Profile {
     keywords: fields.keywords.map((word) => word.normalize("NFKC").trim().toLowerCase()).filter(Boolean),
     existingCode: fields.existing_code,
     testStrategy: fields.test_strategy ?? depth,
+    testFloor: fields.test_floor,
+    regressionTest: fields.regression_test,
     switches: { ...DEFAULT_SWITCHES, ...switchesIn(fields) },
   };
 }

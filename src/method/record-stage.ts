@@ -1,5 +1,5 @@
 import { fenced } from "../base/text.ts";
-import { describeCommand, describeOutcomes } from "../checks/describe.ts";
+import { describeCheck, describeCommand } from "../checks/describe.ts";
 import { currentResult, finalSource } from "../flow/digests.ts";
 import type { Part } from "../flow/plan.ts";
 import { lettered } from "../flow/reply.ts";
@@ -60,7 +60,10 @@ export function resultsFile(state: RunState, parts: Part[]): string | undefined 
     fenced(results.flatMap(({ commands = [] }) => commands.map(describeCommand)).join("\n"), "sh"),
     "## Results",
     `Pawl ran them on a clean copy of the source, tree \`${finalSource(state)}\`.`,
-    results.flatMap((result) => describeOutcomes(result).map((outcome) => `- ${literal(outcome)}`)).join("\n"),
+    results
+      .flatMap(describeCheck)
+      .map((line) => `- ${literal(line)}`)
+      .join("\n"),
   ]);
 }
 

@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import { DOCUMENT_CHECKS } from "../checks/documents.ts";
+import { SOURCE_CHECKS } from "../checks/source-checks.ts";
 import { artifactsOf, type Method, type PartDefinition, type Profile, type StageDefinition } from "./method.ts";
 
 export interface MethodFault {
@@ -11,7 +12,7 @@ export interface MethodFault {
   near?: string;
 }
 
-const CHECKS = [...new Set([...Object.keys(DOCUMENT_CHECKS), "units", "tests"])];
+const CHECKS = [...new Set([...Object.keys(DOCUMENT_CHECKS), ...SOURCE_CHECKS])];
 
 /** Pure. What the schema of a single file cannot see. `base` is the method that this one overrides. */
 export function firstFault(method: Method, base: Method): MethodFault | undefined {

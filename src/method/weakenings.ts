@@ -145,6 +145,8 @@ function profileLosses(old: Profile | undefined, profile: Profile, method: Metho
     old.pace === "stage" && profile.pace !== "stage" && "it no longer stops at every stage",
     lower(DEPTHS, old.depth, profile.depth) && `its depth is only ${profile.depth}`,
     lower(DEPTHS, old.testStrategy, profile.testStrategy) && `its test strategy is only ${profile.testStrategy}`,
+    (profile.testFloor ?? 0) < (old.testFloor ?? 0) && "its coverage floor is lower",
+    old.regressionTest && !profile.regressionTest && "no test must fail without the change",
     old.guidance !== profile.guidance && "its guidance, which reviewers also read, is replaced",
     ...(wasFree ? [] : gained.map(({ id }) => `it lets ${id} write source`)),
   ];

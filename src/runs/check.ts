@@ -1,23 +1,27 @@
 import { checkDocuments } from "../checks/documents.ts";
 import type { CheckResult } from "../checks/result.ts";
-import { checkSubject, ownsId, sourceAt } from "../flow/digests.ts";
+import { SOURCE_CHECKS } from "../checks/source-checks.ts";
+import { checkSubject, ownsId } from "../flow/digests.ts";
 import type { Part, PlannedCheck } from "../flow/plan.ts";
 import { stateOf } from "../flow/state.ts";
 import { definitionOf } from "../method/method.ts";
 import { withoutContract } from "../method/posture.ts";
 import { backgroundOf } from "./background.ts";
-import { commandsIn, withText } from "./documents.ts";
-import { checkSeat } from "./jobs/start.ts";
+import { withText } from "./documents.ts";
+import { SourceJudge, type Verdict } from "./judging/source-judge.ts";
+import { unlessStopped } from "./judging/trial.ts";
 import type { Rig } from "./rig.ts";
 
 export async function runChecks(rig: Rig, part: Part, checks: PlannedCheck[]): Promise<void> {
   const { journal } = rig;
   const subjects = checks.map((check) => ({ name: check.name, subject: checkSubject(journal.state, part, check) }));
   const began = performance.now();
-  const outcomes = checks[0]?.reads === "source" ? await runTests(rig, part) : readDocuments(rig, part, checks);
-  if (outcomes.length === 0) return;
+  const judge = checks[0]?.reads === "source" ? new SourceJudge(rig, part) : undefined;
+  const outcomes = judge ? await unlessStopped(rig, judgeSource(judge, checks)) : readDocuments(rig, part, checks);
+  if (!outcomes) return;
   const results = subjects.flatMap((named, index) => (outcomes[index] ? [{ ...named, ...outcomes[index] }] : []));
-  journal.record({ type: "checks.finished", part: part.id, results, ms: Math.round(performance.now() - began) });
+  const ms = Math.round(performance.now() - began);
+  journal.record({ type: "checks.finished", part: part.id, results, ms }, judge?.trials.blobs);
 }
 
 function readDocuments({ journal, setup }: Rig, part: Part, checks: PlannedCheck[]): CheckResult[] {
@@ -39,16 +43,12 @@ function readDocuments({ journal, setup }: Rig, part: Part, checks: PlannedCheck
   );
 }
 
-/** Tests that were cut short say nothing about the code, and give no result. */
-function runTests(rig: Rig, part: Part): Promise<CheckResult[]> {
-  const { state } = rig.journal;
-  const [source, commands] = [sourceAt(state, part), commandsIn(rig.journal, part.inputs)];
-  const seat = checkSeat(stateOf(state, part.id).job?.slot ?? 0);
-  const prove = async (): Promise<CheckResult[]> => {
-    const [checkout, prover] = await Promise.all([rig.checkout(seat), rig.prover()]);
-    const [project] = await Promise.all([rig.project(checkout, source), checkout.reset(source)]);
-    const result = await prover.prove(project, commands, rig.signal, rig.onActivity);
-    return rig.signal.aborted ? [] : [result];
-  };
-  return rig.inTurn(seat, prove).catch((error) => (rig.signal.aborted ? [] : Promise.reject(error)));
+/** Lists of tests can be long, so they stay in the blobs. */
+async function judgeSource(judge: SourceJudge, checks: PlannedCheck[]): Promise<(Verdict | undefined)[]> {
+  const verdicts = new Map<string, Verdict | undefined>();
+  for (const name of SOURCE_CHECKS.filter((one) => checks.some((check) => check.name === one))) {
+    const verdict = await judge[name]();
+    verdicts.set(name, verdict && { ...verdict, commands: verdict.commands?.map(({ tests: _, ...rest }) => rest) });
+  }
+  return checks.map(({ name }) => verdicts.get(name));
 }

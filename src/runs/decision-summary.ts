@@ -23,7 +23,7 @@ export interface DecisionSummary {
   /** The person's own answers, played back. */
   answers: { id: string; question: string; answer: string }[];
   problem?: Problem;
-  /** What policy asks about, or what a project's method does without. */
+  /** What policy asks about, what the tests lack, or what a project's method does without. */
   items: string[];
   amendment?: { origin: string; summary: string; impact: Impact };
   operation?: { stage: string; command: OperationCommand | null; source: string; attempt: number };
@@ -51,6 +51,8 @@ export function summarize({ state, id: run }: Journal, decision: Decision): Deci
       return summary;
     case "method":
       return { ...summary, items: decision.weakens };
+    case "baseline":
+      return { ...summary, items: decision.lacks };
     case "questions":
       return { ...summary, questions: decision.questions };
     case "failure":

@@ -3,7 +3,9 @@ import { documentsOf, finalSource } from "../flow/digests.ts";
 import { next } from "../flow/next.ts";
 import { stateOf } from "../flow/state.ts";
 import { recordViews } from "../method/record.ts";
+import { matrixViews } from "../method/record-matrix.ts";
 import { publishBranch } from "../workspace/branch.ts";
+import { matrixOf } from "./judging/matrix.ts";
 import type { Rig } from "./rig.ts";
 
 const MOST_SUMMARIES = 20;
@@ -13,9 +15,10 @@ export async function finish(rig: Rig): Promise<void> {
   const { journal, setup } = rig;
   const { state } = journal;
   const own = Object.entries(documentsOf(state)).filter(([path]) => path.startsWith(`${state.plan.record}/`));
+  const matrix = matrixViews(state.plan, await matrixOf(journal));
   const files = new Map<string, Uint8Array>([
     ...own.map(([path, digest]) => [path, journal.home.ledger.blob(digest)] as const),
-    ...[...recordViews(state, journal.events(), (digest) => journal.text(digest))].map(
+    ...[...recordViews(state, journal.events(), (digest) => journal.text(digest)), ...matrix].map(
       ([path, text]) => [path, Buffer.from(text)] as const,
     ),
   ]);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { oneLine } from "../base/text.ts";
 import { describeCommand } from "../checks/describe.ts";
-import { testCommands } from "../checks/toolchains.ts";
+import type { MatrixRow } from "../checks/matrix.ts";
 import type { Decision } from "../flow/decision.ts";
 import { currentResult, documentsOf, isApproved, sourceAt } from "../flow/digests.ts";
 import type { RecordedCheck } from "../flow/events.ts";
@@ -13,6 +14,7 @@ import { type DecisionSummary, summarize } from "./decision-summary.ts";
 import { documentsDiff } from "./differences.ts";
 import { commandsIn } from "./documents.ts";
 import type { Journal } from "./journal.ts";
+import { matrixOf } from "./judging/matrix.ts";
 import { shownDocuments } from "./open-folder.ts";
 import { setupOf } from "./setup.ts";
 import { storeOf } from "./store.ts";
@@ -53,6 +55,8 @@ export interface Review extends DecisionSummary {
   commands: string[];
   /** The paths that the stages after this stop may write, where they are limited to some. */
   writes: { title: string; globs: string[] }[];
+  /** At the result: each requirement with its design, files and tests. */
+  matrix: MatrixRow[];
   changes: Change[];
   /** The trees between which `changes` lie. */
   range?: [string, string];
@@ -71,18 +75,15 @@ export async function reviewOf(journal: Journal, decision: Decision): Promise<Re
     : [];
   const store = await storeOf(journal);
   const range = await rangeOf(journal, decision, parts);
-  const commands = async (): Promise<string[]> => {
-    const own = testCommands(await store.files(state.started.source)).map(describeCommand);
-    return [
-      ...new Set([
-        ...own,
-        ...commandsIn(
-          journal,
-          coming.flatMap(({ inputs }) => inputs),
-        ),
-      ]),
-    ];
-  };
+  const shown = state.baseline?.commands ?? [];
+  const declared = commandsIn(
+    journal,
+    coming.flatMap(({ inputs }) => inputs),
+  );
+  const commands = [
+    ...shown.map((one) => `${describeCommand(one)}${one.script ? `  # ${oneLine(one.script)}` : ""}`),
+    ...declared.filter((line) => !shown.some((one) => describeCommand(one) === line)),
+  ];
   const edited =
     decision.kind === "amendment"
       ? Object.assign({}, ...decision.amendment.edits.map(({ documents }) => documents))
@@ -92,9 +93,10 @@ export async function reviewOf(journal: Journal, decision: Decision): Promise<Re
     parts: parts.map((part) => reviewedPart(journal, part)),
     commands:
       coming.some(({ checks }) => checks.some(({ reads }) => reads === "source")) && decision.kind === "plan"
-        ? await commands()
+        ? commands
         : [],
     writes: coming.flatMap(({ title, writes }) => (writes ? [{ title, globs: writes }] : [])),
+    matrix: decision.kind === "result" ? await matrixOf(journal) : [],
     changes: range ? await store.changes(...range) : [],
     range,
     edits: documentsDiff(journal, documentsOf(state), edited),

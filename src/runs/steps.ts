@@ -9,6 +9,7 @@ import { collectJob } from "./jobs/collect.ts";
 import { isLaidOutFor } from "./jobs/job-in.ts";
 import { continueJob, mergeParts, startJob } from "./jobs/start.ts";
 import { takeTurn } from "./jobs/turn.ts";
+import { takeBaseline } from "./judging/baseline.ts";
 import { openPath } from "./open-folder.ts";
 import { OUTCOME_UNKNOWN, operate } from "./operate.ts";
 import type { Rig } from "./rig.ts";
@@ -47,6 +48,8 @@ export class Stepper {
         return this.#findOut(step.part, step.job);
       case "collect":
         return collectJob(rig, step.part, step.job);
+      case "baseline":
+        return takeBaseline(rig);
       case "check":
         return runChecks(rig, step.part, step.checks);
       case "merge":

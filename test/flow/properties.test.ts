@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { finalSource } from "../../src/flow/digests.ts";
+import { currentResult, finalSource } from "../../src/flow/digests.ts";
 import { REPAIR_ROUNDS } from "../../src/flow/lifecycle.ts";
 import { next } from "../../src/flow/next.ts";
 import { progressOf, statusOf } from "../../src/flow/progress.ts";
@@ -123,6 +123,15 @@ test("every state has a way out, and from each a cooperative person completes th
   fc.assert(property, { ...SEEDED, numRuns: 80 });
 });
 
+function concernsAccepted(state) {
+  const last = state.route.parts.findLast(({ checks }) => checks.some(({ name }) => name === "tests"));
+  const concerns = last ? currentResult(state, last, { name: "tests", reads: "source" }).concerns : [];
+  const accepted = Object.values(state.parts).flatMap(({ findings }) =>
+    findings.filter(({ status }) => status === "accepted"),
+  );
+  return concerns.every(({ cause }) => accepted.some(({ raised }) => raised?.cause === cause));
+}
+
 test("no job starts past a limit or shares a checkout, repairs are bounded, and ids are never reused", () => {
   const property = fc.property(settings, moves, (start, script) => {
     for (const { state, steps } of walk(start, script)) {
@@ -137,6 +146,8 @@ test("no job starts past a limit or shares a checkout, repairs are bounded, and 
         ) && "time limit",
         steps.some((step) => step.do === "repair" && step.job.round >= REPAIR_ROUNDS) && "repairs",
         steps.some((step) => step.do === "start" && out.includes(seatOf(step))) && "checkout",
+        steps.some((step) => step.do === "start") && !state.baseline && "baseline",
+        steps.some((step) => step.do === "finish") && !concernsAccepted(state) && "concerns",
         new Set(ids).size < ids.length && "ids",
       ];
       if (faults.some(Boolean)) throw new Error(`Broken: ${faults.filter(Boolean)}`);

@@ -78,6 +78,12 @@ export function outcomeOf(state, step, luck = 0) {
         source: sourceAt(state, part),
       };
     }
+    case "baseline":
+      return {
+        type: "baseline.taken",
+        baseline: { commands: [], outcomes: [], lacks: either([], ["A database"]) },
+        ms: 1,
+      };
     case "resume":
       return { type: "job.resumed", job };
     case "merge": {
@@ -122,11 +128,13 @@ export function outcomeOf(state, step, luck = 0) {
       );
     case "check": {
       const status = either("pass", "fail", "not_verified");
+      const concern = { severity: "major", where: "", problem: "A test is gone.", fix: "", cause: `${luck % 2}` };
       const results = step.checks.map((check) => ({
         name: check.name,
         subject: checkSubject(state, step.part, check),
         status,
         findings: [],
+        concerns: luck && check.name === "tests" ? [concern] : [],
       }));
       return { type: "checks.finished", part: step.part.id, results, ms: 1 };
     }

@@ -39,7 +39,12 @@ test("the stages that the flow treats specially are marked", () => {
     "code-generation",
     "build-and-test",
   ]);
-  expect(part("build-and-test")).toMatchObject({ merges: true, writesSource: true, checks: ["tests"], produces: [] });
+  expect(part("build-and-test")).toMatchObject({
+    merges: true,
+    writesSource: true,
+    checks: ["tests", "lint", "types", "standards", "coverage"],
+    produces: [],
+  });
   expect(part("code-generation/code").checks).toEqual([
     "required-sections",
     "length",
@@ -47,6 +52,11 @@ test("the stages that the flow treats specially are marked", () => {
     "upstream-coverage",
     "claim-sources",
     "tests",
+    "regression",
+    "new-tests",
+    "lint",
+    "types",
+    "standards",
   ]);
   expect(part("units-generation").checks).toEqual([
     "required-sections",

@@ -143,7 +143,7 @@ test.each([
   [
     CODE,
     "writes_source: true",
-    "$&\n    checks: [required-sections, length, traceability, upstream-coverage, claim-sources]",
+    "$&\n    checks: [required-sections, length, traceability, upstream-coverage, claim-sources, regression, new-tests, lint, types, standards]",
     "code-generation/code: the tests check is removed.",
   ],
   [CODE, ", commands: true", "", "code-generation/plan: the commands in unit-test-instructions are not run."],

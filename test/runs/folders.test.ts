@@ -135,7 +135,7 @@ test("a second run's code map replaces the first's, but never one that a person 
   await world.json("apply");
   const map = "aidlc/spaces/default/codekb/cart";
   world.write({ "src/more.js": "export {};\n" });
-  const { run } = await world.json("run", TASK, "--approve", "all", ...agent);
+  const { run } = await world.json("run", TASK, "--profile", "refactor", "--approve", "all", ...agent);
   world.write({ [`${map}/architecture.md`]: "Mine.\n" });
   expect((await world.json("apply")).kept).toEqual([`${map}/architecture.md`]);
   expect([world.read(`${map}/architecture.md`), world.read(`${map}/code-structure.md`).includes(run)]).toEqual([

@@ -19,7 +19,9 @@ test("a bugfix stops before code and at the result, and leaves tested code on a 
   const second = await world.json("decide", first.decision.id, "approve", "--resume", "--reference", "ticket 7");
   expect(second).toMatchObject({ code: 3, jobs: 6, stops: 2, decision: { kind: "result" } });
   const review = await world.json("inspect-review");
-  expect(review.parts[0].checks.at(-1).commands).toMatchObject([{ command: "npm test", passed: 2, failed: 0 }]);
+  expect(review.parts[0].checks.find(({ name }) => name === "tests").commands).toMatchObject([
+    { command: "npm test", passed: 2, failed: 0 },
+  ]);
 
   expect(await world.json("decide", "--decision", "approve")).toMatchObject({ code: 0, waitingFor: "resume" });
   const done = await world.json("resume");

@@ -58,10 +58,8 @@ test("the skeleton comes first, independent units are built at once, and the mer
     "total.js",
     "coupon.js,tax.js,total.js",
   ]);
-  expect(events.findLast(({ type }) => type === "checks.finished")).toMatchObject({
-    part: "build-and-test",
-    results: [{ commands: [{ passed: 5 }] }],
-  });
+  const { part, results } = events.findLast(({ type }) => type === "checks.finished");
+  expect([part, results[0].commands]).toMatchObject(["build-and-test", [{ passed: 5 }]]);
   expect(jobsIn(events).at(-1)).toBe("build-and-test review");
 });
 

@@ -43,7 +43,7 @@ function settleImplied(journal: Journal, options: WorkOptions & LimitOptions, re
   }
   const asksInPlace = atTerminal(options) && !rearranged;
   for (const { id, kind } of openDecisions(journal.state)) {
-    const retries = kind === "parked" || (kind === "failure" && !asksInPlace);
+    const retries = kind === "parked" || ((kind === "failure" || kind === "baseline") && !asksInPlace);
     if (retries && openDecisions(journal.state).some((open) => open.id === id))
       decide(journal, { id, choice: "retry", by });
   }

@@ -7,6 +7,7 @@ import { fromHere } from "../context.ts";
 import { indented, type Lines, paint } from "../output.ts";
 import { renderItems, section } from "./decision.ts";
 import { flowed } from "./flowed.ts";
+import { renderProof } from "./proof.ts";
 
 const MOST_FILES_LISTED = 40;
 
@@ -25,11 +26,12 @@ export function renderReview(review: Review, extent: Extent): Lines {
     section(
       "Tests, run by Pawl",
       checks
-        .filter(({ commands }) => commands)
+        .filter(({ name }) => name === "tests")
         .slice(-1)
         .flatMap(describeOutcomes)
         .map((line) => indented(line)),
     ),
+    renderProof(review),
     section(
       "Pawl will prove the code with",
       review.commands.map((command) => indented(command)),

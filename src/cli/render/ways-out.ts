@@ -31,7 +31,9 @@ export function renderWaysOut(decision: DecisionSummary, spell: Speller): Lines 
     decide("Answer", `answer ${unanswered.map((question) => `--answer ${question.id}="…"`).join(" ")}`),
     isCheckpoint && decide("Change", 'changes --note "…"'),
     isCheckpoint && questions[0] && decide("Overrule", `changes --answer ${questions[0].id}="…"`),
-    ["Extend", "Allow", "Refuse", "Apply", "Discard", "Skip"].map((what) => decide(what, what.toLowerCase())),
+    ["Proceed", "Extend", "Allow", "Refuse", "Apply", "Discard", "Skip"].map((what) =>
+      decide(what, what.toLowerCase()),
+    ),
     choices.includes("decline") && way("End it", spell.about("cancel")),
   ];
 }

@@ -2,7 +2,7 @@ import { PawlError } from "../../base/pawl-error.ts";
 import { oneLine, someOf, textOf } from "../../base/text.ts";
 import type { Part } from "../../flow/plan.ts";
 import { sameId } from "../../flow/reply.ts";
-import { type Job, openFindings, seatOf, stateOf } from "../../flow/state.ts";
+import { isReviewers, type Job, openFindings, seatOf, stateOf } from "../../flow/state.ts";
 import { REPORT_FILE, type Report, readReport } from "../../method/report.ts";
 import { readDocument } from "../plain-files.ts";
 import type { Rig } from "../rig.ts";
@@ -72,7 +72,7 @@ function opinionFrom({ journal }: Rig, part: Part, { id: job, kind }: Job, repor
   if (status !== "done")
     return refusal("bad-report", "This job's status is `done` or `blocked`. Put your doubts in the report.");
   if (kind === "contribute") return { event: { type: "contribution.delivered", job, points, objections } };
-  const open = openFindings(stateOf(journal.state, part.id)).filter(({ dissenter }) => !dissenter);
+  const open = openFindings(stateOf(journal.state, part.id)).filter(isReviewers);
   const closed = open.map(({ id }) => id).filter((id) => fixed.some((named) => sameId(named, id)));
   return { event: { type: "review.delivered", job, summary, findings, fixed: closed } };
 }

@@ -1,8 +1,7 @@
 import { someOf } from "../../base/text.ts";
+import { MOST_DIAGNOSTICS } from "../../checks/against-baseline.ts";
 import { readDiagnostics } from "../../checks/reports/diagnostics.ts";
 import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
-
-const MOST_FINDINGS = 50;
 
 /** Passes only where a runner counted a passed test and nothing went wrong anywhere. */
 export function judge(commands: CommandOutcome[], limitMs: number): CheckResult {
@@ -32,7 +31,7 @@ export function inspectionFindings(
   if (outcome.exitCode === 0) return [];
   const fix = `Mend it, so that ${nameOf(outcome)} passes.`;
   const placed = readDiagnostics(output, { root: "/", directory: outcome.directory }, new Set(files));
-  if (placed.length > 0) return placed.slice(0, MOST_FINDINGS).map((finding) => ({ ...finding, fix }));
+  if (placed.length > 0) return placed.slice(0, MOST_DIAGNOSTICS).map((finding) => ({ ...finding, fix }));
   return [{ problem: `${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`, fix: "Mend what its output reports." }];
 }
 
