@@ -31,6 +31,14 @@ const SUMMARIES: Summary[] = [
   { pattern: /^Tests: +.*\d+ total$/gm, read: passedAndFailed },
   // pytest
   { pattern: /^(?:=+ )?\d+ [a-z]+(?:, \d+ [a-z ]+)* in [\d.]+s\b.*$/gm, read: passedAndFailed },
+  // Python's unittest
+  {
+    pattern: /^Ran \d+ tests? in .*\n\n(?:OK|FAILED).*$/gm,
+    read: (text) => {
+      const failed = figure(text, /\(failures=(\d+)/) + figure(text, /errors=(\d+)/);
+      return { passed: Math.max(0, figure(text, /Ran (\d+)/) - failed - figure(text, /skipped=(\d+)/)), failed };
+    },
+  },
   // mocha
   {
     pattern: /^ *\d+ passing \(\w+\)(?:\n *\d+ (?:pending|failing))*$/gm,

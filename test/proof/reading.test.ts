@@ -17,6 +17,7 @@ test.each([
   ["jasmine", "4 specs, 1 failure, 1 pending spec"],
   ["bun", " 2 pass\n 1 skip\n 1 fail\nRan 4 tests across 1 file. [20.00ms]"],
   ["pytest", "======== 1 failed, 2 passed, 1 skipped in 0.02s ========"],
+  ["unittest", "Ran 4 tests in 0.001s\n\nFAILED (failures=1, skipped=1)"],
   ["quiet pytest", "2 passed, 1 error in 0.02s"],
   ["ava in two packages", "  2 tests passed\n  1 test skipped\n\n  1 test failed"],
   ["colours and CRLF", "\x1b[1mTests:\x1b[22m       \x1b[31m1 failed\x1b[39m, 2 passed, 3 total\r\n"],

@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { plant } from "../sandbox/scene.ts";
 import { bench, signal, testOf } from "./bench.ts";
 import { polyglot, statuses } from "./samples.ts";
 
@@ -51,7 +52,10 @@ test("Python: installed once, proved beside Node, and out of a job's reach", asy
 });
 
 test("Go: results, coverage, a package that does not build, and vet's findings", async () => {
-  const { prover, project, prove, downloads, goSum } = await polyglot();
+  const { prover, project, prove, downloads, goSum, workspace } = await polyglot();
+  expect((await prover.registries()).env.GOPROXY).toBeUndefined();
+  plant(workspace, { "services/api/go.mod": "" });
+  expect((await prover.registries()).env.GOPROXY).toBe(process.env.GOPROXY);
   const source = {
     "go.mod": "module shop\n\ngo 1.19\n\nrequire adder.test/adder v1.0.0\n",
     "go.sum": goSum,

@@ -18,6 +18,17 @@ export function readCargo(text: string): Reported[] {
   return tests;
 }
 
+/** Maven, Gradle and MSBuild write no report for tests that did not compile. */
+export function readUnbuilt(text: string): Reported[] {
+  const signs = [
+    /^\[ERROR\] Failed to execute goal \S+:(?:testC|c)ompile .* on project (\S+): Compilation failure/gm,
+    /^> Task (\S*:compile\w+) FAILED$/gm,
+    /: error (?:CS|FS)\d+: .*\[.*?([^/]+proj)\]$/gm,
+  ];
+  const names = new Set(signs.flatMap((sign) => [...text.matchAll(sign)].map(([, name = ""]) => name)));
+  return [...names].map((name) => ({ name, status: "error" }));
+}
+
 /** The innermost points of a TAP stream, each named after the subtests or tape's heading around it. */
 export function readTap(text: string): Reported[] {
   if (!/^TAP version \d+$/m.test(text)) return [];

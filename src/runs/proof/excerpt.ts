@@ -3,7 +3,7 @@ const ENDING_CHARS = 1000;
 const LINE_CHARS = 400;
 
 const NOISE =
-  /^\s*(?:(?:at )?.*\(node:[\w/]+:\d+:\d+\)|(?:at )?(?:async )?node:[\w/]+:\d+:\d+|duration_ms: .*|npm (?:notice|warn).*)$/;
+  /^\s*(?:(?:at )?.*\(node:[\w/]+:\d+:\d+\)|(?:at )?(?:async )?node:[\w/]+:\d+:\d+|duration_ms: .*|npm (?:notice|warn).*|.*\/command-\w+\/reports\/\S+[ -]*)$/;
 const PASSED = /^\s*(?:ok \d+|# Subtest: |[✔✓√] |PASS |\(pass\) |---$|\.\.\.$|type: '(?:test|suite)'$)/;
 /** Best first: a runner's own account of its failures, then a failed test, then any error. */
 const FAILURE_SIGNS = [

@@ -46,7 +46,35 @@ function jest() {
   add("--coverageReporters=lcovonly", "--coverageDirectory=" + report("d"));
 }
 
+// Where a file was compiled on loading, V8's offsets are not the file's, and nothing is reported.
+function measure() {
+  const session = new (require("node:inspector").Session)();
+  session.connect();
+  session.post("Profiler.enable");
+  session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  process.on("exit", () => session.post("Profiler.takePreciseCoverage", (_, { result }) => {
+    const records = [];
+    for (const { url, functions } of result) {
+      if (!url.startsWith("file:") || url.includes("/node_modules/")) continue;
+      const file = require("node:url").fileURLToPath(url);
+      if (!fs.existsSync(file) || file === __filename) continue;
+      const text = fs.readFileSync(file, "utf8"), ranges = functions.flatMap((one) => one.ranges);
+      if (Math.abs(ranges[0].endOffset - text.length) > 1) return;
+      records.push("SF:" + file);
+      let start = 0;
+      text.split("\n").forEach((line, index) => {
+        const from = start + line.search(/\S/), to = start + line.trimEnd().length;
+        const range = ranges.findLast(({ startOffset, endOffset }) => startOffset <= from && to <= endOffset);
+        if (line.trim() && range) records.push("DA:" + (index + 1) + "," + range.count);
+        start += line.length + 1;
+      });
+    }
+    fs.writeFileSync(report("info"), records.join("\n"));
+  }));
+}
+
 function mocha() {
+  if (covered) measure();
   const file = report("own"), { prototype } = require(own("mocha")).Runner, { emit } = prototype;
   const write = (test) => fs.appendFileSync(file, JSON.stringify(test) + "\n");
   const statuses = { pass: "passed", fail: "failed", pending: "skipped" };

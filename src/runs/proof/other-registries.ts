@@ -6,6 +6,7 @@ import type { Row } from "../../checks/toolchains/row.ts";
 import { childrenOf } from "../../sandbox/paths.ts";
 import { hostOf } from "../../sandbox/registry-paths.ts";
 import { fieldsOf } from "./packages.ts";
+import { Unverifiable } from "./project.ts";
 import { ask, type RegistryAccess } from "./registries.ts";
 
 /** The variables that carry the user's settings into the sandbox, and text that names further addresses. */
@@ -64,13 +65,19 @@ const READERS: Partial<Record<Row["language"], () => Promise<Settings>>> = {
 
 /** The registries in the user's own settings for a language other than JavaScript. No login is passed on. */
 export async function registriesOf(language: Row["language"]): Promise<RegistryAccess> {
-  const { env: given = {}, more = "" } = (await READERS[language]?.()) ?? {};
+  const { env: given = {}, more = "" } = (await READERS[language]?.().catch(unreadable)) ?? {};
   const withoutLogins = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]*@/g, "");
   const env = Object.fromEntries(
     Object.entries(given).flatMap(([name, value]) => (value ? [[name, withoutLogins(value)]] : [])),
   );
   const addresses = [...Object.values(env), more].join(" ").match(ADDRESS) ?? [];
   return { hosts: [...new Set(addresses.flatMap((url) => (URL.canParse(url) ? hostOf(new URL(url)) : [])))], env };
+}
+
+/** A parser's own words could quote a token. */
+function unreadable(): never {
+  const problem = "The settings of one of your package managers, such as Cargo's config.toml, cannot be read.";
+  throw new Unverifiable(problem, "Mend them, then `pawl resume`.");
 }
 
 function textAt(path: string): Promise<string> {

@@ -2,23 +2,20 @@ import { join } from "node:path";
 import { messageOf } from "../../base/pawl-error.ts";
 import { createRedactor } from "../../base/redact.ts";
 import { coverageOf } from "../../checks/reports/coverage.ts";
-import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
-import type { Row } from "../../checks/toolchains/row.ts";
+import type { CheckResult, CommandOutcome } from "../../checks/result.ts";
 import { contains, packageDirectories, packageRoots, rowRoots } from "../../checks/toolchains.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { type Grants, jobAccess, NO_GRANTS } from "../grants/grants.ts";
-import { type Granting, grantHints, refusalFindings } from "../grants/hints.ts";
+import { type Granting, grantHints } from "../grants/hints.ts";
 import { Lender, type Redacting } from "../grants/lender.ts";
-import { DependencyStore } from "./dependency-store.ts";
-import { registriesOf } from "./other-registries.ts";
+import { Outfitter, type Sitting } from "./outfitter.ts";
 import { type Project, Unverifiable } from "./project.ts";
-import { type RegistryAccess, userRegistries } from "./registries.ts";
-import { preludeOf, type Root } from "./roots.ts";
+import type { RegistryAccess } from "./registries.ts";
+import { RegistryBook } from "./registry-book.ts";
 import { type Command, Runner } from "./runner.ts";
 import type { ProjectCommand, Step } from "./steps.ts";
-import { Supplier } from "./supplier.ts";
-import { rootsFor, type Survey, survey, testSteps } from "./survey.ts";
-import { inspectionFindings, judge, setupFinding } from "./verdict.ts";
+import { type Survey, survey, testSteps } from "./survey.ts";
+import { judge, judgeInspection } from "./verdict.ts";
 
 export type { Project };
 
@@ -43,49 +40,34 @@ const TIME_LIMIT_MS = 10 * 60 * 1000;
 
 /** Installs a project's dependencies and runs its tests, both in the sandbox. */
 export class Prover {
-  readonly #sandbox: Sandbox;
-  readonly #cacheDir: string;
+  readonly #image: string | undefined;
   readonly #granting: Granting;
-  readonly #redactor: Redacting;
   readonly #lender: Lender;
   readonly #runner: Runner;
-  readonly #supplier: Supplier;
-  #access: Promise<RegistryAccess> | undefined;
-  readonly #otherAccess = new Map<Row["language"], Promise<RegistryAccess>>();
+  readonly #registries: RegistryBook;
+  readonly #outfitter: Outfitter;
 
   constructor(options: ProverOptions) {
     const { sandbox, cacheDir, scratchDir, forbids, timeLimitMs: limitMs = TIME_LIMIT_MS } = options;
     const { workspace = scratchDir, grants = NO_GRANTS, redactor = createRedactor([]) } = options;
-    this.#sandbox = sandbox;
-    this.#cacheDir = cacheDir;
+    this.#image = sandbox.image;
     this.#granting = { workspace, grants, forbids };
-    this.#redactor = redactor;
     this.#lender = new Lender(workspace, grants, redactor);
     this.#runner = new Runner({ sandbox, scratchDir, limitMs, forbids, redact: (text) => this.#lender.redact(text) });
-    const store = new DependencyStore(join(cacheDir, "dependencies"), this.#runner);
-    this.#supplier = new Supplier(store, sandbox.image, (root) => this.#installAccess([root]));
-  }
-
-  /** The hosts and variables with which a job can use npm's registries, and those of the languages provided for so far. */
-  async registries(): Promise<RegistryAccess> {
-    return joined(await Promise.all([this.#nodeRegistries(), ...this.#otherAccess.values()]));
-  }
-
-  #registriesOf({ row }: Pick<Root, "row">): Promise<RegistryAccess> {
-    if (!row) return this.#nodeRegistries();
-    const access = this.#otherAccess.get(row.language) ?? registriesOf(row.language);
-    this.#otherAccess.set(row.language, access);
-    return access;
-  }
-
-  /** The sandbox gets their logins. */
-  #nodeRegistries(): Promise<RegistryAccess> {
-    this.#access ??= userRegistries(this.#cacheDir, this.#sandbox.image !== undefined).then(({ access, logins }) => {
-      for (const { authorization } of logins) this.#redactor.add(authorization.replace(/^\w+ /, ""));
-      this.#sandbox.lend(logins);
-      return access;
+    this.#registries = new RegistryBook(cacheDir, sandbox, redactor);
+    this.#outfitter = new Outfitter({
+      cacheDir,
+      image: this.#image,
+      runner: this.#runner,
+      lender: this.#lender,
+      registries: this.#registries,
+      granting: this.#granting,
     });
-    return this.#access;
+  }
+
+  /** What a job needs to use npm's registries, and those of the project's other languages. */
+  registries(): Promise<RegistryAccess> {
+    return this.#registries.all(this.#granting.workspace);
   }
 
   /** The folders that a job's checkout may keep between jobs. */
@@ -104,7 +86,7 @@ export class Prover {
    * Returns a problem in words rather than throwing.
    */
   async provide(project: Project, signal: AbortSignal): Promise<string | null> {
-    const trouble = await this.#provideDependencies(project, signal).catch(inWords);
+    const trouble = await this.#outfitter.forJob(project, signal).catch(inWords);
     return this.#lender.lend(project, "open").then(() => trouble, inWords);
   }
 
@@ -113,7 +95,7 @@ export class Prover {
     return this.#lender.withdraw(project);
   }
 
-  /** Runs the project's test script and each declared command on pristine dependencies. Throws once `signal` aborts. */
+  /** Runs the project's tests and each declared command on pristine dependencies. Throws once `signal` aborts. */
   async prove(
     project: Project,
     declared: string[],
@@ -121,13 +103,10 @@ export class Prover {
     onActivity: (text: string) => void,
     { coverage = false }: { coverage?: boolean } = {},
   ): Promise<CheckResult> {
-    const result = await this.#onceSetUp(
-      project,
-      (found) => testSteps(found, declared),
-      signal,
-      onActivity,
-      (steps) => this.#test(project, steps, coverage ? "test with coverage" : "test", signal, onActivity),
-    );
+    const sitting = { project, signal, onActivity };
+    const test = (steps: Step[]): Promise<CheckResult> =>
+      this.#test(sitting, steps, coverage ? "test with coverage" : "test");
+    const result = await this.#outfitter.forCheck(sitting, (found) => testSteps(found, declared), test);
     if (!coverage) return result;
     const suites = (result.commands ?? []).filter(({ passed, failed }) => passed || failed);
     return { ...result, coverage: coverageOf(suites.map((outcome) => this.#runner.hitsOf(outcome))) };
@@ -136,7 +115,7 @@ export class Prover {
   /** What Pawl would run. Empty where a manifest cannot be read, which `prove` and `inspect` then report. */
   async commandsFor(project: Project): Promise<ProjectCommand[]> {
     try {
-      return (await survey(project, this.#sandbox.image)).commands;
+      return (await survey(project, this.#image)).commands;
     } catch (error) {
       if (error instanceof Unverifiable) return [];
       throw error;
@@ -151,141 +130,43 @@ export class Prover {
     onActivity: (text: string) => void,
   ): Promise<CheckResult> {
     const choose = ({ commands }: Survey): Step[] => commands.filter((step) => step.kind === kind);
-    return this.#onceSetUp(project, choose, signal, onActivity, async (steps) => {
-      const commands: CommandOutcome[] = [];
-      for (const step of steps) {
-        onActivity(`Running ${step.command}`);
-        const access = { hosts: [], env: {} };
-        commands.push(
-          await this.#runner.run({ root: project.directory, ...step, access, purpose: "inspection" }, signal),
-        );
-      }
-      await this.#lender.withdraw(project);
-      const findings = commands.flatMap((outcome) =>
-        inspectionFindings(
-          outcome,
-          this.#runner.evidenceOf(outcome)?.output ?? "",
-          project.files,
-          this.#runner.limitMs,
-        ),
-      );
-      if (findings.length === 0) return { status: steps.length === 0 ? "not_applicable" : "pass", findings, commands };
-      // 127 is the shell's word for a program that is not there.
-      const ran = commands.some(({ exitCode }) => exitCode !== 0 && exitCode !== 127);
-      return { status: ran ? "fail" : "not_verified", findings, commands };
+    const sitting = { project, signal, onActivity };
+    return this.#outfitter.forCheck(sitting, choose, async (steps) => {
+      const outcomes = await this.#runAll(sitting, steps, { access: { hosts: [], env: {} }, purpose: "inspection" });
+      const outputOf = (outcome: CommandOutcome): string => this.#runner.evidenceOf(outcome)?.output ?? "";
+      return judgeInspection(outcomes, outputOf, project.files, this.#runner.limitMs);
     });
   }
 
-  async #onceSetUp(
-    project: Project,
-    choose: (found: Survey) => Step[],
-    signal: AbortSignal,
-    onActivity: (text: string) => void,
-    check: (steps: Step[]) => Promise<CheckResult>,
-  ): Promise<CheckResult> {
-    try {
-      const found = await survey(project, this.#sandbox.image);
-      const chosen = choose(found);
-      const failure = chosen.length === 0 ? null : await this.#setUp(project, found, chosen, signal, onActivity);
-      const steps = chosen.map((step) => ({
-        ...step,
-        prelude: rootsFor(found, step).flatMap((root) => preludeOf(root, "check")),
-      }));
-      if (failure !== null) return { status: "not_verified", findings: this.#whyNot(failure), commands: [failure] };
-      return await check(steps);
-    } catch (error) {
-      if (!(error instanceof Unverifiable)) throw error;
-      const { file, line, message: problem, fix } = error;
-      return {
-        status: "not_verified",
-        findings: [{ ...(file && { file }), ...(line && { line }), problem, fix }],
-        commands: [],
-      };
-    }
-  }
-
-  async #provideDependencies(project: Project, signal: AbortSignal): Promise<string | null> {
-    const { roots } = await survey(project, this.#sandbox.image);
-    await Promise.all(roots.filter(({ row }) => row).map((root) => this.#registriesOf(root)));
-    for (const root of roots.filter(({ row }) => !row || row.forJobs)) {
-      const failure = await this.#supplier.fill(project, root, signal);
-      if (failure === null) continue;
-      const [first, ...refusals] = this.#whyNot(failure);
-      return [first?.problem, ...refusals.map(({ problem, fix }) => `${problem} ${fix}`), failure.output].join("\n");
-    }
-    return null;
-  }
-
-  /** Returns the command that failed, if one did. */
-  async #setUp(
-    project: Project,
-    found: Survey,
-    steps: Step[],
-    signal: AbortSignal,
-    onActivity: (text: string) => void,
-  ): Promise<CommandOutcome | null> {
-    const roots = found.roots.filter((root) => !root.row || steps.some((step) => rootsFor(found, step).includes(root)));
-    for (const root of roots) {
-      const failure = await this.#supplier.renew(project, root, signal, onActivity);
-      if (failure !== null) return failure;
-    }
-    await this.#lender.lend(project, "open");
-    const own = found.configured.filter(({ kind }) => kind === "setup");
-    for (const step of [...roots.flatMap(({ preparation }) => preparation), ...own]) {
-      onActivity(`Running ${step.command}`);
-      const served = own.some((one) => one === step) ? rootsFor(found, step) : [];
-      const prelude = served.flatMap((root) => preludeOf(root, "setup"));
-      const access = await this.#installAccess([{}, ...served]);
-      const outcome = await this.#runner.run({ root: project.directory, ...step, prelude, access }, signal);
-      if (outcome.exitCode !== 0) return outcome;
-    }
-    return null;
-  }
-
-  /** Secrets come in only now, when the install scripts, which can reach the registries, have ended. */
-  async #test(
-    project: Project,
-    steps: Step[],
-    purpose: NonNullable<Command["purpose"]>,
-    signal: AbortSignal,
-    onActivity: (text: string) => void,
-  ): Promise<CheckResult> {
+  async #test(sitting: Sitting, steps: Step[], purpose: NonNullable<Command["purpose"]>): Promise<CheckResult> {
     const { grants } = this.#granting;
     // Node honours the proxy only when told to, and then only from 22.21 and 24 on.
     const env = { ...(grants.hosts.length > 0 && { NODE_USE_ENV_PROXY: "1" }), ...this.#lender.variables() };
-    const access = { ...jobAccess(grants), env };
-    const outcomes: CommandOutcome[] = [];
-    try {
-      await this.#lender.lend(project, "secret");
-      for (const step of steps) {
-        onActivity(`Running ${step.command}`);
-        outcomes.push(await this.#runner.run({ root: project.directory, ...step, access, purpose }, signal));
-      }
-    } finally {
-      await this.#lender.withdraw(project);
-    }
+    const outcomes = await this.#runAll(sitting, steps, { access: { ...jobAccess(grants), env }, purpose });
     const result = judge(outcomes, this.#runner.limitMs);
     const [evidence] = outcomes.flatMap((outcome) => this.#runner.evidenceOf(outcome) ?? []);
-    if (evidence) result.findings.push(...(await grantHints(this.#granting, project, evidence)));
+    if (evidence) result.findings.push(...(await grantHints(this.#granting, sitting.project, evidence)));
     return result;
   }
 
-  async #installAccess(roots: Pick<Root, "row">[]): Promise<RegistryAccess> {
-    const { hosts, env } = joined(await Promise.all(roots.map((root) => this.#registriesOf(root))));
-    return { hosts: [...hosts, ...jobAccess(this.#granting.grants).hosts], env };
+  /** Secrets come in only now, when the install scripts, which can reach the registries, have ended. */
+  async #runAll(
+    { project, signal, onActivity }: Sitting,
+    steps: Step[],
+    how: Pick<Command, "access" | "purpose">,
+  ): Promise<CommandOutcome[]> {
+    const outcomes: CommandOutcome[] = [];
+    try {
+      if (how.purpose !== "inspection") await this.#lender.lend(project, "secret");
+      for (const step of steps) {
+        onActivity(`Running ${step.command}`);
+        outcomes.push(await this.#runner.run({ root: project.directory, ...step, ...how }, signal));
+      }
+      return outcomes;
+    } finally {
+      await this.#lender.withdraw(project);
+    }
   }
-
-  #whyNot(failure: CommandOutcome): CheckFinding[] {
-    const refused = this.#runner.evidenceOf(failure)?.refused ?? [];
-    return [setupFinding(failure, this.#runner.limitMs), ...refusalFindings(refused, this.#granting.forbids)];
-  }
-}
-
-function joined(all: RegistryAccess[]): RegistryAccess {
-  return {
-    hosts: [...new Set(all.flatMap(({ hosts }) => hosts))],
-    env: Object.assign({}, ...all.map(({ env }) => env)),
-  };
 }
 
 function inWords(error: unknown): string {

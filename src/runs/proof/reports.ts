@@ -4,7 +4,7 @@ import { extname, join, relative } from "node:path";
 import { textOf } from "../../base/text.ts";
 import { type LineHits, mergedHits, readGoProfile, readLcov } from "../../checks/reports/coverage.ts";
 import { printedByGo, readGo, readJest, readOwn } from "../../checks/reports/json-reports.ts";
-import { readCargo, readTap } from "../../checks/reports/printed-reports.ts";
+import { readCargo, readTap, readUnbuilt } from "../../checks/reports/printed-reports.ts";
 import { outcomesOf, type Place, type Reported } from "../../checks/reports/reported.ts";
 import { readJunit, readPytest, readTrx } from "../../checks/reports/xml-reports.ts";
 import type { TestOutcome } from "../../checks/result.ts";
@@ -58,7 +58,11 @@ export function readReports(folder: string, output: string, place: Place): Repor
     return format && bytes ? [{ format, text: textOf(bytes) }] : [];
   });
   const written = found.flatMap(({ format, text }) => (format.tests ? [format.tests(text)] : []));
-  const all = [...(written.length > 0 ? written.flat() : readTap(output)), ...readCargo(output)];
+  const all = [
+    ...(written.length > 0 ? written.flat() : readTap(output)),
+    ...readCargo(output),
+    ...readUnbuilt(output),
+  ];
   return {
     tests: written.length + all.length > 0 ? outcomesOf(all, place) : undefined,
     hits: mergedHits(found.map(({ format, text }) => format.lines?.(text, place) ?? [])),

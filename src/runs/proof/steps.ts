@@ -5,6 +5,7 @@ import { fieldsOf, type Installation, type Package, scriptOf } from "./packages.
 export interface Step {
   directory: string;
   command: string;
+  prelude?: string[];
 }
 
 export interface ProjectCommand extends Step {

@@ -21,18 +21,24 @@ export function judge(commands: CommandOutcome[], limitMs: number): CheckResult 
   return { status: "not_verified", findings: [finding], commands };
 }
 
-/** For a linter or type checker. `output` is all that it printed. */
-export function inspectionFindings(
-  outcome: CommandOutcome,
-  output: string,
+/** For linters and type checkers. `outputOf` gives all that one printed. */
+export function judgeInspection(
+  commands: CommandOutcome[],
+  outputOf: (outcome: CommandOutcome) => string,
   files: string[],
   limitMs: number,
-): CheckFinding[] {
-  if (outcome.exitCode === 0) return [];
-  const fix = `Mend it, so that ${nameOf(outcome)} passes.`;
-  const placed = readDiagnostics(output, { root: "/", directory: outcome.directory }, new Set(files));
-  if (placed.length > 0) return placed.slice(0, MOST_DIAGNOSTICS).map((finding) => ({ ...finding, fix }));
-  return [{ problem: `${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`, fix: "Mend what its output reports." }];
+): CheckResult {
+  const failed = commands.filter(({ exitCode }) => exitCode !== 0);
+  if (failed.length === 0) return { status: commands.length === 0 ? "not_applicable" : "pass", findings: [], commands };
+  const findings = failed.flatMap((outcome): CheckFinding[] => {
+    const fix = `Mend it, so that ${nameOf(outcome)} passes.`;
+    const placed = readDiagnostics(outputOf(outcome), { root: "/", directory: outcome.directory }, new Set(files));
+    if (placed.length > 0) return placed.slice(0, MOST_DIAGNOSTICS).map((finding) => ({ ...finding, fix }));
+    return [{ problem: `${nameOf(outcome)} ${endingOf(outcome, limitMs)}.`, fix: "Mend what its output reports." }];
+  });
+  const isMissing = ({ exitCode, output }: CommandOutcome): boolean =>
+    exitCode === 127 || /^\S+python3?: No module named/.test(output);
+  return { status: failed.every(isMissing) ? "not_verified" : "fail", findings, commands };
 }
 
 /** For an install, or one of the project's own install scripts, that did not succeed. */
