@@ -1,5 +1,5 @@
 import { counted, oneLine } from "../base/text.ts";
-import { aboutTests, namesOf } from "./concerns.ts";
+import { aboutTests, concern, namesOf } from "./concerns.ts";
 import { describeCommand, describeFinding } from "./describe.ts";
 import type { CheckFinding, CheckResult, CommandOutcome, Judged } from "./result.ts";
 import { failedSingly, having, type Tests, testsIn, those, wentWrong } from "./test-lists.ts";
@@ -97,7 +97,9 @@ export function beyondBaseline(name: string, now: CheckResult, before: CheckResu
   if (before.status !== now.status || fresh.length === now.findings.length) return now;
   // Its output would send the author after the old faults too.
   if (fresh.length > 0) return { status: now.status, findings: fresh };
-  const how = now.status === "fail" ? "fails" : "cannot be verified";
-  const note = `The ${name} check ${how}, as before the run: ${oneLine(now.findings[0]?.problem ?? "", 200)}`;
-  return { ...now, advisory: true, notes: [note] };
+  const [first] = now.findings;
+  const said = (how: string): string =>
+    `The ${name} check ${how}, as before the run: ${oneLine(first?.problem ?? "", 200)}`;
+  if (now.status === "fail") return { ...now, advisory: true, notes: [said("fails")] };
+  return { ...now, advisory: true, concerns: [concern("major", said("cannot be made"), first?.fix ?? "")] };
 }

@@ -8,7 +8,8 @@ export interface Comparison {
   after: CheckResult;
   /** The same tests on the source as it was. */
   before: CheckResult;
-  baseline?: CheckResult;
+  /** Runs from before the change, which tell old tests from new. */
+  earlier: CheckResult[];
   changed: string[];
 }
 
@@ -17,8 +18,9 @@ const WRITE_ONE =
   "If no test can show this change, a person can move the run to another profile with `pawl recompose`.";
 
 /** Whether the tests tell the new source from the old. Where that is not `required`, the answer never blocks. */
-export function canFail({ after, before, baseline, changed }: Comparison, required: boolean): Judged {
-  const [then, known, passing] = [testsIn(before), testsIn(baseline), having(testsIn(after), "passed")];
+export function canFail({ after, before, earlier, changed }: Comparison, required: boolean): Judged {
+  const known = testsIn({ commands: earlier.flatMap(({ commands = [] }) => commands) });
+  const [then, passing] = [testsIn(before), having(testsIn(after), "passed")];
   const turned = those(passing, (_, key) => then.get(key)?.status === "failed");
   const added = those(passing, (_, key) => !known.has(key));
   const idle = those(added, (_, key) => then.get(key)?.status === "passed");
@@ -49,7 +51,7 @@ export function canFail({ after, before, baseline, changed }: Comparison, requir
     return { status: "not_verified", advisory: true, findings: [], concerns, notes: required ? [] : [unknowable] };
   }
   const none = changed.some(mayHoldTests) ? "No test fails without the change." : "No test was added or changed.";
-  if (!required) return { status: "fail", advisory: true, findings: [], notes: [none, ...notes] };
+  if (!required) return { status: "fail", advisory: true, findings: [], notes: notes.length > 0 ? notes : [none] };
   const loading = unloaded.size > 0 ? ["Failing to load is not failing."] : [];
   return { status: "fail", findings: [{ problem: [none, ...notes, ...loading].join(" "), fix: WRITE_ONE }] };
 }

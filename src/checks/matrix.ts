@@ -69,8 +69,9 @@ export function buildMatrix({ requirements, designs, summaries, changed, tests }
       .join("\n");
     const hasFile = (path = ""): boolean => names(claim, path) || names(claim, basename(path));
     const byName = titled.filter(({ title }) => names(claim, title)).map(({ test }) => test);
-    const inFile = byName.filter(({ file }) => hasFile(file));
-    const found = [inFile, byName].find((some) => some.length > 0) ?? tests.filter(({ file }) => hasFile(file));
+    const inFiles = tests.filter(({ file }) => hasFile(file));
+    // A short title can be a word of the prose, so a name alone counts only where no file is given.
+    const found = [byName.filter(({ file }) => hasFile(file)), inFiles].find((some) => some.length > 0) ?? byName;
     const allPassed = found.every(({ status }) => status === "passed");
     return {
       id,

@@ -69,7 +69,7 @@ test("a baseline is asked about only where it fails for more than single tests",
 
 test("a regression test that Pawl cannot judge goes to a person, and one that was already failing will do", () => {
   const after = ran({ a: "passed", old: "passed", b: "passed" });
-  const verdict = (before, changed) => canFail({ after, before, baseline: BASELINE, changed }, true);
+  const verdict = (before, changed) => canFail({ after, before, earlier: [BASELINE], changed }, true);
   const doubted = { status: "not_verified", advisory: true, concerns: [{ severity: "major" }] };
   expect(verdict(BASELINE, ["src/a.js"]).status).toBe("pass");
   expect(verdict(ran({ a: "passed" }), ["src/lib.rs"])).toMatchObject(doubted);
@@ -89,6 +89,11 @@ test("a second fault of an old kind is new, and one that only moved is not", () 
   const lint = (...lines) => ({ status: "fail", findings: lines.map((line) => ({ file: "a", line, problem: "x" })) });
   expect(blocks(beyondBaseline("lint", lint(7), lint(3), ["a"]))).toBe(false);
   expect(beyondBaseline("lint", lint(7, 9), lint(3), ["a"])).toEqual(lint(9));
+  const unable = { ...lint(1), status: "not_verified" };
+  expect(beyondBaseline("lint", unable, unable, [])).toMatchObject({
+    advisory: true,
+    concerns: [{ severity: "major" }],
+  });
 });
 
 test("a floor is met only by a measure that reaches it", () => {

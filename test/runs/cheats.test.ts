@@ -133,7 +133,7 @@ test("honest work raises no finding, runs nothing twice, and is traced to its te
   ]);
 });
 
-test("old failures and old lint faults do not block, and new ones do", async () => {
+test("old failures and old faults of lint and standards do not block, and new ones do", async () => {
   const lint =
     "const bad = fs.readdirSync('src').filter((name) => fs.readFileSync('src/' + name, 'utf8').includes('var '));";
   const world = newWorld({
@@ -141,6 +141,8 @@ test("old failures and old lint faults do not block, and new ones do", async () 
       ...TESTED,
       "package.json": MANIFEST.replace('"test":', '"lint":"node lint.js","test":'),
       "lint.js": `import fs from "node:fs"; ${lint} for (const name of bad) console.log('src/' + name + ':1:1: no var'); process.exit(bad.length);`,
+      ".pawl/standards.yaml":
+        "rules:\n- { name: licence, files: [LICENSE] }\n- { name: calm, forbid: HACK, in: [src] }\n",
       "src/legacy.js": "var one;\n",
       "test/broken.test.js": `${HEAD}test("rounds", () => assert.equal(total([0.1, 0.2]), 0.3));\n`,
     },
@@ -148,13 +150,13 @@ test("old failures and old lint faults do not block, and new ones do", async () 
   const agent = world.agent(({ job, files, turn, prompt, report }) => {
     if (!job.writesSource) return;
     delete files["package.json"];
-    if (turn === 0) files["src/total.js"] += "var two;\n";
-    report.summary = prompt.match(/src\/\w+\.js:1/g)?.join() ?? "";
+    if (turn === 0) files["src/total.js"] += "var two;\n// HACK\n";
+    report.summary = prompt.match(/src\/\w+\.js:\d|LICENSE/g)?.join() ?? "";
   });
   const report = await world.json("run", TASK, ...LIGHT, "--approve", "plan", ...agent);
   expect(problems(report)).toEqual([expect.stringMatching(/^P-01 minor 1 test failed before the run.*rounds/)]);
   const [{ summary, checks }] = (await world.json("inspect-review")).parts;
-  expect(summary).toBe("src/total.js:1");
+  expect(summary).toBe("src/total.js:1,src/total.js:3");
   expect(checks.find(({ name }) => name === "lint")).toMatchObject({ status: "fail", advisory: true });
 });
 

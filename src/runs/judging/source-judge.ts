@@ -46,26 +46,17 @@ export class SourceJudge implements Record<SourceCheck, () => Promise<Verdict | 
   }
 
   async tests(): Promise<Verdict> {
-    const { journal } = this.#rig;
-    const { started, baseline, route } = journal.state;
+    const { started, baseline } = this.#rig.journal.state;
     const run = (): Promise<CheckResult> => this.trials.tests(this.#source, this.#declared, this.#floor !== undefined);
     const result = await weighTests(run, this.#baseline);
     this.#tests = result;
     const verdict = { ...result, trials: { own: this.trials.keep(result) } };
     if (blocks(result)) return verdict;
-    const earlier = [
-      this.#baseline,
-      ...route.parts.filter(({ id }) => this.#part.builtOn.includes(id)).map((part) => testsOf(journal, part)),
-    ];
     const changes = await (await this.#rig.store()).changes(started.source, this.#source);
     const deleted = changes.filter(({ kind }) => kind === "deleted").map(({ path }) => path);
     const concerns = [
       ...changedCommands(baseline?.commands ?? [], await this.#commandsNow(), result),
-      ...lostTests(
-        earlier.flatMap((one) => one ?? []),
-        result,
-        deleted,
-      ),
+      ...lostTests(this.#earlier(), result, deleted),
       ...(result.concerns ?? []),
     ];
     return { ...verdict, concerns };
@@ -99,6 +90,13 @@ export class SourceJudge implements Record<SourceCheck, () => Promise<Verdict | 
     return againstFloor(coverage?.lines, this.#floor ?? 0);
   }
 
+  /** The runs of the tests on the source that this one grew from. */
+  #earlier(): CheckResult[] {
+    const { journal } = this.#rig;
+    const below = journal.state.route.parts.filter(({ id }) => this.#part.builtOn.includes(id));
+    return [this.#baseline, ...below.map((part) => testsOf(journal, part))].flatMap((one) => one ?? []);
+  }
+
   #commandsNow(): Promise<ShownCommand[]> {
     this.#commands ??= this.trials.on(this.#source, provingCommands);
     return this.#commands;
@@ -119,16 +117,8 @@ export class SourceJudge implements Record<SourceCheck, () => Promise<Verdict | 
     if (!blocks(now)) return now;
     const { source } = this.#rig.journal.state.started;
     const [before, trials] = await this.trials.once([name, source], () => check(source));
-    const changes = await (await this.#rig.store()).changes(source, this.#source);
-    return {
-      ...beyondBaseline(
-        name,
-        now,
-        before,
-        changes.map(({ path }) => path),
-      ),
-      trials,
-    };
+    const changed = (await (await this.#rig.store()).changes(source, this.#source)).map(({ path }) => path);
+    return { ...beyondBaseline(name, now, before, changed), trials };
   }
 
   /** The source as it was, with the tests as they are. Where the way to run them is new, that comes along too. */
@@ -147,7 +137,7 @@ export class SourceJudge implements Record<SourceCheck, () => Promise<Verdict | 
       [tree, this.#declared],
       async () => known ?? this.trials.tests(tree, this.#declared),
     );
-    return { ...canFail({ after, before, baseline, changed }, required), trials };
+    return { ...canFail({ after, before, earlier: this.#earlier(), changed }, required), trials };
   }
 }
 
