@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import type { TestOutcome } from "./result.ts";
 
 /** Null where the output holds no such figure. */
 export interface TestCounts {
@@ -30,6 +31,14 @@ const SUMMARIES: Summary[] = [
   { pattern: /^Tests: +.*\d+ total$/gm, read: passedAndFailed },
   // pytest
   { pattern: /^(?:=+ )?\d+ [a-z]+(?:, \d+ [a-z ]+)* in [\d.]+s\b.*$/gm, read: passedAndFailed },
+  // Python's unittest
+  {
+    pattern: /^Ran \d+ tests? in .*\n\n(?:OK|FAILED).*$/gm,
+    read: (text) => {
+      const failed = figure(text, /\(failures=(\d+)/) + figure(text, /errors=(\d+)/);
+      return { passed: Math.max(0, figure(text, /Ran (\d+)/) - failed - figure(text, /skipped=(\d+)/)), failed };
+    },
+  },
   // mocha
   {
     pattern: /^ *\d+ passing \(\w+\)(?:\n *\d+ (?:pending|failing))*$/gm,
@@ -70,6 +79,15 @@ export function countTests(output: string): TestCounts {
     passed: passed === null ? null : Math.max(0, passed - filesWithoutTests(text) - skippedByTape(text)),
     failed: total(found.map((counts) => counts.failed)),
   };
+}
+
+/** A runner's own report goes first, but it cannot hide a failure that another runner in the command printed. */
+export function countReported(tests: TestOutcome[] | undefined, output: string): TestCounts {
+  const printed = countTests(output);
+  if (tests === undefined) return printed;
+  const count = (wanted: TestOutcome["status"]): number => tests.filter(({ status }) => status === wanted).length;
+  const failed = count("failed") + count("error") > 0 ? count("failed") : (printed.failed ?? 0);
+  return { passed: count("passed"), failed };
 }
 
 /** node:test reports a file that defines no test as one passing test, named after the file. */

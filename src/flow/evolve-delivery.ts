@@ -3,6 +3,7 @@ import { partById } from "./route.ts";
 import {
   BLANK_DRAFT,
   type Finding,
+  isReviewers,
   type Job,
   type Question,
   type RunState,
@@ -105,6 +106,10 @@ export function takeReview(state: RunState, job: Job, event: EventOf<"review.del
   return withFindings(reviewed, job.part, event.findings, event.fixed);
 }
 
+export function findingId(letter: string, count: number): string {
+  return `${letter}-${String(count).padStart(2, "0")}`;
+}
+
 /** A finding closes only when a reviewer says that it is fixed: leaving it out keeps it open. */
 function withFindings(
   state: RunState,
@@ -113,7 +118,7 @@ function withFindings(
   fixed: string[],
 ): RunState {
   const kept = stateOf(state, part).findings.map((old): Finding => {
-    if (fixed.includes(old.id) && !old.dissenter) return { ...old, status: "fixed" };
+    if (fixed.includes(old.id) && isReviewers(old)) return { ...old, status: "fixed" };
     const worse = found.find(
       ({ problem, severity }) => problem === old.problem && GRAVITY[severity] > GRAVITY[old.severity],
     );
@@ -125,7 +130,7 @@ function withFindings(
     .map(
       (one): Finding => ({
         ...one,
-        id: `${one.dissenter ? "D" : "R"}-${String(++count).padStart(2, "0")}`,
+        id: findingId(one.dissenter ? "D" : "R", ++count),
         status: "open",
       }),
     );

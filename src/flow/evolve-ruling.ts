@@ -51,6 +51,10 @@ export function evolveRuling(before: RunState, ruling: Ruling): RunState {
         deferred: undefined,
       };
     }
+    case "retake":
+      return { ...state, baseline: undefined };
+    case "proceed":
+      return { ...state, baseline: state.baseline && { ...state.baseline, waived: true } };
     case "accept":
       return { ...state, methodAccepted: true };
     case "decline":

@@ -1,20 +1,21 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/pawl-error.ts";
 import { createRedactor } from "../../base/redact.ts";
-import type { CheckFinding, CheckResult, CommandOutcome } from "../../checks/result.ts";
-import { contains, packageDirectories, packageRoots } from "../../checks/toolchains.ts";
+import { coverageOf } from "../../checks/reports/coverage.ts";
+import type { CheckResult, CommandOutcome } from "../../checks/result.ts";
+import { contains, packageDirectories, packageRoots, rowRoots } from "../../checks/toolchains.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { type Grants, jobAccess, NO_GRANTS } from "../grants/grants.ts";
-import { type Granting, grantHints, refusalFindings } from "../grants/hints.ts";
+import { type Granting, grantHints } from "../grants/hints.ts";
 import { Lender, type Redacting } from "../grants/lender.ts";
-import { DependencyStore } from "./dependency-store.ts";
-import { type Installation, readInstallations } from "./packages.ts";
+import { Outfitter, type Sitting } from "./outfitter.ts";
 import { type Project, Unverifiable } from "./project.ts";
-import { type RegistryAccess, userRegistries } from "./registries.ts";
-import { Runner } from "./runner.ts";
-import { preparationSteps, type Step, testSteps } from "./steps.ts";
-import { Supplier } from "./supplier.ts";
-import { judge, setupFinding } from "./verdict.ts";
+import type { RegistryAccess } from "./registries.ts";
+import { RegistryBook } from "./registry-book.ts";
+import { type Command, Runner } from "./runner.ts";
+import type { ProjectCommand, Step } from "./steps.ts";
+import { type Survey, survey, testSteps } from "./survey.ts";
+import { judge, judgeInspection } from "./verdict.ts";
 
 export type { Project };
 
@@ -39,47 +40,47 @@ const TIME_LIMIT_MS = 10 * 60 * 1000;
 
 /** Installs a project's dependencies and runs its tests, both in the sandbox. */
 export class Prover {
-  readonly #sandbox: Sandbox;
-  readonly #cacheDir: string;
+  readonly #image: string | undefined;
   readonly #granting: Granting;
-  readonly #redactor: Redacting;
   readonly #lender: Lender;
   readonly #runner: Runner;
-  readonly #supplier: Supplier;
-  #access: Promise<RegistryAccess> | undefined;
+  readonly #registries: RegistryBook;
+  readonly #outfitter: Outfitter;
 
   constructor(options: ProverOptions) {
     const { sandbox, cacheDir, scratchDir, forbids, timeLimitMs: limitMs = TIME_LIMIT_MS } = options;
     const { workspace = scratchDir, grants = NO_GRANTS, redactor = createRedactor([]) } = options;
-    this.#sandbox = sandbox;
-    this.#cacheDir = cacheDir;
+    this.#image = sandbox.image;
     this.#granting = { workspace, grants, forbids };
-    this.#redactor = redactor;
     this.#lender = new Lender(workspace, grants, redactor);
     // The redactor must know them before anything is judged, whether or not a test has run.
     this.#lender.variables();
     this.#runner = new Runner({ sandbox, scratchDir, limitMs, forbids, redact: (text) => this.#lender.redact(text) });
-    const store = new DependencyStore(join(cacheDir, "dependencies"), this.#runner);
-    this.#supplier = new Supplier(store, sandbox.image, () => this.#installAccess());
+    this.#registries = new RegistryBook(cacheDir, sandbox, redactor);
+    this.#outfitter = new Outfitter({
+      cacheDir,
+      image: this.#image,
+      runner: this.#runner,
+      lender: this.#lender,
+      registries: this.#registries,
+      granting: this.#granting,
+    });
   }
 
-  /** The hosts and variables with which a job can use the user's package registries. The sandbox gets their logins. */
+  /** What a job needs to use npm's registries, and those of the project's other languages. */
   registries(): Promise<RegistryAccess> {
-    this.#access ??= userRegistries(this.#cacheDir, this.#sandbox.image !== undefined).then(({ access, logins }) => {
-      for (const { authorization } of logins) this.#redactor.add(authorization.replace(/^\w+ /, ""));
-      this.#sandbox.lend(logins);
-      return access;
-    });
-    return this.#access;
+    return this.#registries.all(this.#granting.workspace);
   }
 
   /** The folders that a job's checkout may keep between jobs. */
   dependencyPaths(files: string[]): string[] {
-    return packageRoots(files).flatMap(({ directory, toolchain }) =>
+    const node = packageRoots(files).flatMap(({ directory, toolchain }) =>
       packageDirectories(files, toolchain)
         .filter((path) => contains(directory, path))
         .map((path) => join(path, toolchain.dependencies)),
     );
+    const others = rowRoots(files).filter(({ row }) => row.forJobs);
+    return [...node, ...others.map(({ directory, row }) => join(directory, row.folder))];
   }
 
   /**
@@ -87,7 +88,7 @@ export class Prover {
    * Returns a problem in words rather than throwing.
    */
   async provide(project: Project, signal: AbortSignal): Promise<string | null> {
-    const trouble = await this.#provideDependencies(project, signal).catch(inWords);
+    const trouble = await this.#outfitter.forJob(project, signal).catch(inWords);
     return this.#lender.lend(project, "open").then(() => trouble, inWords);
   }
 
@@ -96,94 +97,77 @@ export class Prover {
     return this.#lender.withdraw(project);
   }
 
-  /** Runs the project's test script and each declared command on pristine dependencies. Throws once `signal` aborts. */
+  /** Runs the project's tests and each declared command on pristine dependencies. Throws once `signal` aborts. */
   async prove(
     project: Project,
     declared: string[],
     signal: AbortSignal,
     onActivity: (text: string) => void,
+    { coverage = false }: { coverage?: boolean } = {},
   ): Promise<CheckResult> {
+    const sitting = { project, signal, onActivity };
+    const test = (steps: Step[]): Promise<CheckResult> =>
+      this.#test(sitting, steps, coverage ? "test with coverage" : "test");
+    const result = await this.#outfitter.forCheck(sitting, (found) => testSteps(found, declared), test);
+    if (!coverage) return result;
+    const suites = (result.commands ?? []).filter(({ passed, failed }) => passed || failed);
+    return { ...result, coverage: coverageOf(suites.map((outcome) => this.#runner.hitsOf(outcome))) };
+  }
+
+  /** What Pawl would run. Empty where a manifest cannot be read, which `prove` and `inspect` then report. */
+  async commandsFor(project: Project): Promise<ProjectCommand[]> {
     try {
-      const installations = await readInstallations(project);
-      const steps = testSteps(installations, declared);
-      const failure = steps.length === 0 ? null : await this.#setUp(project, installations, signal, onActivity);
-      if (failure !== null) return { status: "not_verified", findings: this.#whyNot(failure), commands: [failure] };
-      return await this.#test(project, steps, signal, onActivity);
+      return (await survey(project, this.#image)).commands;
     } catch (error) {
-      if (!(error instanceof Unverifiable)) throw error;
-      const { file, message: problem, fix } = error;
-      return { status: "not_verified", findings: [{ ...(file && { file }), problem, fix }], commands: [] };
+      if (error instanceof Unverifiable) return [];
+      throw error;
     }
   }
 
-  async #provideDependencies(project: Project, signal: AbortSignal): Promise<string | null> {
-    for (const installation of await readInstallations(project)) {
-      const failure = await this.#supplier.fill(project, installation, signal);
-      if (failure === null) continue;
-      const [first, ...refusals] = this.#whyNot(failure);
-      return [first?.problem, ...refusals.map(({ problem, fix }) => `${problem} ${fix}`), failure.output].join("\n");
-    }
-    return null;
-  }
-
-  /** Returns the command that failed, if one did. */
-  async #setUp(
+  /** Runs the project's linters or type checkers as `prove` runs its tests, but with nothing secret and no network. */
+  inspect(
     project: Project,
-    installations: Installation[],
-    signal: AbortSignal,
-    onActivity: (text: string) => void,
-  ): Promise<CommandOutcome | null> {
-    for (const installation of installations) {
-      const failure = await this.#supplier.renew(project, installation, signal, onActivity);
-      if (failure !== null) return failure;
-    }
-    await this.#lender.lend(project, "open");
-    for (const step of preparationSteps(installations)) {
-      onActivity(`Running ${step.command}`);
-      const outcome = await this.#runner.run(
-        { root: project.directory, ...step, access: await this.#installAccess() },
-        signal,
-      );
-      if (outcome.exitCode !== 0) return outcome;
-    }
-    return null;
-  }
-
-  /** Secrets come in only now, when the install scripts, which can reach the registries, have ended. */
-  async #test(
-    project: Project,
-    steps: Step[],
+    kind: "lint" | "types",
     signal: AbortSignal,
     onActivity: (text: string) => void,
   ): Promise<CheckResult> {
+    const choose = ({ commands }: Survey): Step[] => commands.filter((step) => step.kind === kind);
+    const sitting = { project, signal, onActivity };
+    return this.#outfitter.forCheck(sitting, choose, async (steps) => {
+      const outcomes = await this.#runAll(sitting, steps, { access: { hosts: [], env: {} }, purpose: "inspection" });
+      const outputOf = (outcome: CommandOutcome): string => this.#runner.evidenceOf(outcome)?.output ?? "";
+      return judgeInspection(outcomes, outputOf, project.files, this.#runner.limitMs);
+    });
+  }
+
+  async #test(sitting: Sitting, steps: Step[], purpose: NonNullable<Command["purpose"]>): Promise<CheckResult> {
     const { grants } = this.#granting;
     // Node honours the proxy only when told to, and then only from 22.21 and 24 on.
     const env = { ...(grants.hosts.length > 0 && { NODE_USE_ENV_PROXY: "1" }), ...this.#lender.variables() };
-    const access = { ...jobAccess(grants), env };
-    const outcomes: CommandOutcome[] = [];
-    try {
-      await this.#lender.lend(project, "secret");
-      for (const step of steps) {
-        onActivity(`Running ${step.command}`);
-        outcomes.push(await this.#runner.run({ root: project.directory, ...step, access, isTest: true }, signal));
-      }
-    } finally {
-      await this.#lender.withdraw(project);
-    }
+    const outcomes = await this.#runAll(sitting, steps, { access: { ...jobAccess(grants), env }, purpose });
     const result = judge(outcomes, this.#runner.limitMs);
     const [evidence] = outcomes.flatMap((outcome) => this.#runner.evidenceOf(outcome) ?? []);
-    if (evidence) result.findings.push(...(await grantHints(this.#granting, project, evidence)));
+    if (evidence) result.findings.push(...(await grantHints(this.#granting, sitting.project, evidence)));
     return result;
   }
 
-  async #installAccess(): Promise<RegistryAccess> {
-    const { hosts, env } = await this.registries();
-    return { hosts: [...hosts, ...jobAccess(this.#granting.grants).hosts], env };
-  }
-
-  #whyNot(failure: CommandOutcome): CheckFinding[] {
-    const refused = this.#runner.evidenceOf(failure)?.refused ?? [];
-    return [setupFinding(failure, this.#runner.limitMs), ...refusalFindings(refused, this.#granting.forbids)];
+  /** Secrets come in only now, when the install scripts, which can reach the registries, have ended. */
+  async #runAll(
+    { project, signal, onActivity }: Sitting,
+    steps: Step[],
+    how: Pick<Command, "access" | "purpose">,
+  ): Promise<CommandOutcome[]> {
+    const outcomes: CommandOutcome[] = [];
+    try {
+      if (how.purpose !== "inspection") await this.#lender.lend(project, "secret");
+      for (const step of steps) {
+        onActivity(`Running ${step.command}`);
+        outcomes.push(await this.#runner.run({ root: project.directory, ...step, ...how }, signal));
+      }
+      return outcomes;
+    } finally {
+      await this.#lender.withdraw(project);
+    }
   }
 }
 
