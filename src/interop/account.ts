@@ -114,11 +114,11 @@ function checksOf(state: RunState): CheckAccount[] {
       return [[result, onSource ? null : part.title] as const];
     }),
   );
-  return [...new Map(results)].map(([{ name, status, findings, commands = [] }, of]) => ({
+  return [...new Map(results)].map(([{ name, status, findings, concerns = [], notes = [], commands = [] }, of]) => ({
     name,
     of,
     status,
-    findings: findings.map(({ problem }) => problem),
+    findings: [...[...findings, ...concerns].map(({ problem }) => problem), ...notes],
     commands: commands.map(({ command, directory, exitCode, passed, failed }) => ({
       command,
       directory,

@@ -13,6 +13,7 @@ import type { Home } from "./home.ts";
 import { type Inheritance, inherit } from "./inheritance.ts";
 import { loadMethod } from "./project/load-method.ts";
 import { readOperations } from "./project/operations.ts";
+import { standardsIn } from "./standards/stored.ts";
 import { openStore } from "./store.ts";
 
 export interface Wish extends Partial<Omit<Composition, "run" | "project" | "sizing">> {
@@ -49,6 +50,7 @@ export async function propose(home: Home, wish: Wish, { withhold, policy }: Conf
   const store = await openStore({ home, id, workspace }, shelf);
   const snapshot = await store.snapshot(withhold);
   const files = await store.files(snapshot.tree);
+  await standardsIn(store, snapshot.tree, files);
   const existingCode = wish.existingCode ?? hasExistingCode(files);
   const { profile, why } = chosen ?? suggestProfile(method, task, existingCode);
   const project = slug(basename(workspace)) || "project";

@@ -88,7 +88,11 @@ function sourceFolder(script: string, hidden: string[]): string[] {
 function installAround(directory: string): string[] | null {
   const modules = upwardFrom(directory).findLast((step) => ["node_modules", ".pnpm"].includes(basename(step)));
   if (modules !== undefined) return [modules];
-  return basename(directory) === "bin" ? BESIDE_BIN.map((name) => join(dirname(directory), name)) : null;
+  if (basename(directory) !== "bin") return null;
+  const root = dirname(directory);
+  // Go compiles its standard library from the source beside its program.
+  const isGo = existsSync(join(root, "src/runtime")) && existsSync(join(root, "VERSION"));
+  return isGo ? [root] : BESIDE_BIN.map((name) => join(root, name));
 }
 
 /** A folder that holds far more than one program, and so is never opened whole. */

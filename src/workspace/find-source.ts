@@ -9,6 +9,9 @@ import { type Entry, entriesOf, type Place } from "./walk.ts";
 /** The name under which `apply` writes a file before renaming it into place. */
 export const APPLY_DRAFT = ".pawl-apply-draft";
 
+const NEVER_SOURCE = new Set([".git", "node_modules", "__pycache__", APPLY_DRAFT]);
+/** Cargo, pytest, mypy and ruff mark what they build with the first, and a Python environment holds the second. */
+const MARKS_OF_OUTPUT = new Set(["CACHEDIR.TAG", "pyvenv.cfg"]);
 const PAWL_FOLDERS = new Set([RECORDS_DIR, OPEN_DIR, JOB_DIR]);
 /** Asking git about a few too many paths is cheaper than a process for each level of folders. */
 const PATHS_PER_QUESTION = 2000;
@@ -68,7 +71,7 @@ function admit({ place, limits }: Search, { path, kind }: Entry): boolean {
     if (readByGit && place.kind === "checkout") rmSync(onDisk(place.root, path));
     return false;
   }
-  return name !== ".git" && name !== "node_modules" && name !== APPLY_DRAFT && !PAWL_FOLDERS.has(path);
+  return !NEVER_SOURCE.has(name) && !PAWL_FOLDERS.has(path);
 }
 
 /** Replaces folders by their contents, breadth first, until there is enough to ask about. */
@@ -87,6 +90,7 @@ function openFolders(search: Search, pending: Entry[]): { leaves: Entry[]; repos
       repositories.push(entry.path);
       continue;
     }
+    if (children.some(({ path }) => MARKS_OF_OUTPUT.has(nameOf(path)))) continue;
     for (const child of children) if (admit(search, child)) queue.push(child);
   }
   return { leaves, repositories };

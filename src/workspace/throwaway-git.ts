@@ -8,7 +8,7 @@ import { copyIndex, RUN_REF, writeGitDir } from "./git-dir.ts";
 import { PAWL_IDENTITY } from "./git-settings.ts";
 import type { Tree } from "./objects.ts";
 
-const NOT_SOURCE = `/${JOB_DIR}\n/${OPEN_DIR}\n/${RECORDS_DIR}\nnode_modules\n`;
+const NOT_SOURCE = `/${JOB_DIR}\n/${OPEN_DIR}\n/${RECORDS_DIR}\nnode_modules\n__pycache__\n`;
 
 interface Start {
   tree: Tree;

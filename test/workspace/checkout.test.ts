@@ -21,7 +21,8 @@ test("capture takes the job's source and nothing else, also in a later process",
   const { project, store, checkout } = await start();
   const left = filesNamed("dist/x", "node_modules/y", ".pawl-job/report.json", "aidlc/spaces/z.md", ".env", "new/tmp");
   const added = { ...filesNamed(...ODD_NAMES), "new/.gitignore": "tmp\n*.txt\n", "test/key.pem": PRIVATE_KEY };
-  write(checkout.directory, { ...left, ...added, "src/.gitignore": "b.txt", lib: null });
+  const built = filesNamed("target/CACHEDIR.TAG", "target/debug/app", "env/pyvenv.cfg", "src/__pycache__/a.pyc");
+  write(checkout.directory, { ...left, ...built, ...added, "src/.gitignore": "b.txt", lib: null });
   const later = (await project.open()).checkout("author");
   const expected = [...Object.keys(added), ".gitignore", "a.txt", "src/.gitignore", "src/b.txt"];
   expect(await pathsOf(store, await later.capture())).toEqual(expected.sort());

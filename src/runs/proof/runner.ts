@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LineHits } from "../../checks/reports/coverage.ts";
 import type { CommandOutcome } from "../../checks/result.ts";
 import { countReported } from "../../checks/test-counts.ts";
 import { loopbackPorts } from "../../sandbox/fence.ts";
-import { findProgram, realPath } from "../../sandbox/paths.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Evidence } from "../grants/hints.ts";
 import { excerpt, withoutRoots } from "./excerpt.ts";
@@ -112,7 +111,7 @@ export class Runner {
       const child = await sandbox.spawn(["/bin/sh", "-c", script], {
         cwd: join(root, directory),
         writable: [root, scratch],
-        readable: [corepack, sandbox.image === undefined ? goRoot() : null].filter((path) => path !== null),
+        readable: corepack === null ? [] : [corepack],
         hosts,
         ...(hosts.length > 0 && { forbids, onRefused }),
         env: {
@@ -181,12 +180,6 @@ export class Runner {
       await removeFolder(scratch);
     }
   }
-}
-
-/** Go compiles its standard library from the source beside its program. */
-function goRoot(): string | null {
-  const root = dirname(dirname(realPath(findProgram("go") ?? "/") ?? "/"));
-  return existsSync(join(root, "src/runtime")) && existsSync(join(root, "VERSION")) ? root : null;
 }
 
 /** Where Corepack keeps the package managers that the user has already fetched. */

@@ -1,25 +1,18 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { badInput } from "../../base/pawl-error.ts";
 import { textOf } from "../../base/text.ts";
 import type { Subject } from "../../checks/standards/judge.ts";
 import { quote } from "../../sandbox/shell.ts";
 import { isRealFolder } from "../plain-files.ts";
 import { Runner, type RunnerOptions } from "../proof/runner.ts";
+import { standardsFileIn } from "./stored.ts";
 
 // What runs and `pawl check` share in reaching the source that the standards judge.
 
-const SPELLINGS = /^\.pawl\/standards\.ya?ml$/i;
 const TIME_LIMIT_MS = 5 * 60 * 1000;
 const FILES_AT_ONCE = 500;
 /** Git, too, takes a file with a zero among its first bytes for binary. */
 const SNIFFED_BYTES = 8000;
-
-export function standardsFileIn(paths: string[]): string | undefined {
-  const found = paths.filter((path) => SPELLINGS.test(path));
-  if (found.length > 1) throw badInput("bad-standards", `There are both ${found.join(" and ")}.`, "Keep one.");
-  return found[0];
-}
 
 export function standardsFileAt(root: string): string | undefined {
   const names = isRealFolder(root, ".pawl") ? readdirSync(join(root, ".pawl")) : [];

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { textOf } from "../../base/text.ts";
 import type { CheckResult } from "../../checks/result.ts";
 import type { Rig } from "../rig.ts";
-import { commandsIn, standardsFileIn, textsFrom } from "./access.ts";
+import { commandsIn, textsFrom } from "./access.ts";
+import { standardsIn } from "./stored.ts";
 
 const SEAT = "standards";
 
@@ -10,20 +10,13 @@ const SEAT = "standards";
 export async function checkStandards(rig: Rig, tree: string): Promise<CheckResult> {
   const { state, home, id } = rig.journal;
   const [store, start] = [await rig.store(), state.started.source];
-  const file = standardsFileIn(await store.files(start));
-  const bytes = file && (await store.read(start, [file])).get(file);
-  if (!file || !bytes) return { status: "not_applicable", findings: [] };
-  const [{ parseStandards }, { judgeRules, overall }, files, changes] = await Promise.all([
-    import("../../checks/standards/parse.ts"),
+  const rules = await standardsIn(store, start, await store.files(start));
+  if (!rules) return { status: "not_applicable", findings: [] };
+  const [{ judgeRules, overall }, files, changes] = await Promise.all([
     import("../../checks/standards/judge.ts"),
     store.files(tree),
     store.changes(start, tree),
   ]);
-  const { rules, faults } = parseStandards({ file, text: textOf(bytes) });
-  const again = "A run keeps the standards that it started with, so mend the file and start a new one.";
-  if (faults.length > 0)
-    return { status: "not_verified", findings: faults.map((fault) => ({ ...fault, fix: `${fault.fix} ${again}` })) };
-
   const run = commandsIn(async () => {
     const [checkout, sandbox, prover] = await Promise.all([rig.checkout(SEAT), rig.sandbox(), rig.prover()]);
     await checkout.reset(tree);
