@@ -178,3 +178,12 @@ test("tests that cannot start are asked about before any job, and never excused"
   await world.pawl("grant", "--file", ".env");
   expect(await world.json("resume")).toMatchObject({ status: "completed" });
 });
+
+test("standards that cannot be read stop a run before anything is paid for", async () => {
+  const world = newWorld();
+  world.write({ ".pawl/standards.yaml": "rules:\n  - name: a\n    forbidd: x\n" });
+  expect((await run(world)).error).toMatchObject({
+    code: "bad-standards",
+    message: expect.stringContaining("forbidd"),
+  });
+});
