@@ -17,6 +17,9 @@ const POC = {
 };
 export const BUGFIX = { words: ["run", TASK], files: CART, jobs: 6 };
 
+/** An engine that hangs then fails the test with a report of its own, and not by the test's time limit. */
+const IMPATIENT = ["--idle-timeout-s", "60"];
+
 const DEAD_LOGIN = { status: 401, error: { type: "authentication_error", message: "Incorrect API key provided" } };
 const BUSY = { status: 429, error: { type: "rate_limit_error", message: "Rate limit reached. Try again in 1s." } };
 const SPENT = { type: "usage_limit_reached", code: "insufficient_quota", message: "You exceeded your current quota." };
@@ -40,7 +43,7 @@ async function sceneFor(name: string, auth: Auth, script: Script, files: object 
   const { api, model: id } = REAL_ENGINES[name];
   const url = api === "openai" ? `${model.url}/v1` : model.url;
   const broker = ["--auth", "broker", "--key", "env:PROVIDER_KEY", "--provider-url", url, "--model", id];
-  return { model, world, flags: ["--engine", name, ...(auth === "broker" ? broker : [])] };
+  return { model, world, flags: ["--engine", name, ...IMPATIENT, ...(auth === "broker" ? broker : [])] };
 }
 
 /** By default the 429s outlast the tries of every engine and of the broker, so that Pawl itself has to wait. */
