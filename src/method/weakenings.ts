@@ -18,7 +18,7 @@ type Said = string | false | undefined;
 
 /** What is lost when a switch goes off. */
 const SAFEGUARDS = {
-  sensors: "documents are not checked",
+  sensors: "documents, lint and types are not checked",
   summaryConfirmation: "answers are not played back for confirmation",
   planApproval: "code plans need no approval",
   collaborators: "supporting roles give no opinion",

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { checkDocuments } from "../../src/checks/documents.ts";
-import { next } from "../../src/flow/next.ts";
 import { briefFor } from "../../src/method/brief.ts";
 import { readReport } from "../../src/method/report.ts";
 import { projectRoots, suggestProfile } from "../../src/method/suggest.ts";
@@ -25,7 +24,7 @@ test("a brief opens with what every job shares, and the task cannot break out of
   const brief = briefFor({
     method: METHOD,
     state,
-    part: next(state)[0].part,
+    part: state.route.parts[0],
     job: { kind: "author", given: {} },
     lessons: [],
     roots: [],

@@ -177,7 +177,7 @@ test.each([
 
 test("a lax profile cannot take over tasks unnoticed, by being new or by gaining keywords", () => {
   const express = stock("profiles/express.yaml");
-  const lost = ["documents are not checked.", "code plans need no approval.", "nothing is reviewed."];
+  const lost = ["documents, lint and types are not checked.", "code plans need no approval.", "nothing is reviewed."];
   const { weakens } = load({ "profiles/express.yaml": express.replace("[", "[the, "), "profiles/ours.yaml": express });
   expect(weakens).toEqual(["express", "ours"].flatMap((name) => lost.map((text) => `Profile ${name}: ${text}`)));
 });

@@ -136,5 +136,7 @@ test("the plan can be drawn, and refuses what cannot be", async () => {
     "traceability",
     "claim-sources",
     "upstream-coverage",
+    "lint",
+    "types",
   ]);
 });
