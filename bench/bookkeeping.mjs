@@ -33,7 +33,7 @@ export default async function bookkeeping() {
       const blobs = Object.keys(event.documents ?? {}).map((path) => Buffer.from(`${pass} ${path} `.repeat(20)));
       for (const path of Object.keys(event.documents ?? {})) event.documents[path] = `${pass}`;
       journal.record(event, blobs);
-      stages.add(step.part.stage);
+      if (step.part) stages.add(step.part.stage);
     }
     // A change to the first document has every stage after it done again, so the run grows without end.
     const ruling = rule(journal.state, step.decision, { choice: "changes", note: "Again", on: ["intent"] }, "");

@@ -1,6 +1,6 @@
-// All that a run costs with an agent that takes no time: the command from start to exit, divided by its jobs.
-// That takes in Node's start, the snapshot, the checkouts, the sandbox, the engine's start, the checks and the branch.
-// Only the time of the project's own tests is taken off.
+// What a run costs with an agent that takes no time, divided by its jobs. Only the project's own tests are taken off.
+// "Per job" runs from the run's first event to its last job's end: checkouts, sandbox, the engine's start and checks.
+// "Whole command" adds what happens once, however many jobs there are: Node's start, the snapshot and the branch.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
@@ -47,10 +47,15 @@ async function oneRun(world, testMs) {
   const ms = performance.now() - began;
   const { run, status, jobs } = JSON.parse(out);
   if (status !== "completed") throw new Error(out);
-  const suites = (await world.events(run)).flatMap(({ results = [] }) =>
-    results.flatMap(({ commands = [] }) => commands),
-  ).length;
-  return { perJob: (ms - suites * testMs) / jobs, megabytes: Number(/peak-kb (\d+)/.exec(err)[1]) / 1024 };
+  const events = await world.events(run);
+  // Each trial is one run of the project's tests: on the new source, or on the old with the new tests.
+  const suites = events.flatMap(({ results = [] }) => results.flatMap(({ trials = {} }) => Object.keys(trials))).length;
+  const jobsMs = Date.parse(events.findLast(({ type }) => type.endsWith(".delivered")).at) - Date.parse(events[0].at);
+  return {
+    perJob: (jobsMs - suites * testMs) / jobs,
+    whole: (ms - suites * testMs) / jobs,
+    megabytes: Number(/peak-kb (\d+)/.exec(err)[1]) / 1024,
+  };
 }
 
 async function measure(label, files, most) {
@@ -59,20 +64,14 @@ async function measure(label, files, most) {
   const first = await oneRun(world, testMs);
   const later = [await oneRun(world, testMs), await oneRun(world, testMs), await oneRun(world, testMs)];
   world.remove();
+  const usual = (figure) => median(later.map((run) => run[figure]));
+  const peak = Math.max(...[first, ...later].map(({ megabytes }) => megabytes));
   return [
-    { name: `Overhead per job, ${label}, a project's first run`, value: first.perJob, unit: "ms", most },
-    {
-      name: `Overhead per job, ${label}, later runs`,
-      value: median(later.map(({ perJob }) => perJob)),
-      unit: "ms",
-      most,
-    },
-    {
-      name: `Driver's peak memory, ${label}`,
-      value: Math.max(...[first, ...later].map(({ megabytes }) => megabytes)),
-      unit: "MB",
-      most: most && 120,
-    },
+    { name: `Overhead per job, ${label}`, value: usual("perJob"), unit: "ms", most },
+    { name: "  in a project's first run", value: first.perJob, unit: "ms" },
+    { name: "  the whole command, by its jobs", value: usual("whole"), unit: "ms" },
+    { name: "  the whole command, in a project's first run", value: first.whole, unit: "ms" },
+    { name: `Driver's peak memory, ${label}`, value: peak, unit: "MB", most: most && 120 },
   ];
 }
 

@@ -39,11 +39,12 @@ export async function startRun(
   const posture = postureOf(Object.fromEntries(memory.map(({ scope, content }) => [scope, textOf(content)])));
   const policy = projectPolicyText(workspace);
   const confines = new Confines(home, workspace, { ...arrangements, policy });
-  const exposure = await exposureOf(home, arrangements, confines);
-  const [proposal, offered] = await settled(
-    propose(home, { ...wish, task }, confines),
-    modelsOffered(home, confines, arrangements),
-  );
+  confines.requireAllowed();
+  const probe = async (): Promise<[Exposure, string[]]> => [
+    await exposureOf(home, arrangements, confines),
+    await modelsOffered(home, confines, arrangements),
+  ];
+  const [[exposure, offered], proposal] = await settled(probe(), propose(home, { ...wish, task }, confines));
   const { id: run, method, snapshot, shelf, roots, lessons, plan, limits, adopted, weakens } = proposal;
   requireModels(method, arrangements, offered);
   const rules = Object.fromEntries(memory.map(({ path, content }) => [path, digestOf(content)]));

@@ -19,8 +19,10 @@ interface Replay {
 /** The starting commit's tree with only the run's changes, or the paths at which they need uncommitted work. */
 export async function replayOnCommit(replay: Replay): Promise<{ tree: string } | { uncommitted: RawPath[] }> {
   const { store, user, scratch, commit, changes } = replay;
-  const base = await stageSide(replay, "before");
-  const result = await stageSide(replay, "after");
+  const sides = [stageSide(replay, "before"), stageSide(replay, "after")] as const;
+  // Neither may be left writing when the scratch folder goes.
+  await Promise.allSettled(sides);
+  const [base, result] = await Promise.all(sides);
   const [userChanges, allChanges] = await Promise.all([
     differences(user, commit, base.tree),
     differences(user, commit, result.tree),

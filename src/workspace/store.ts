@@ -5,7 +5,7 @@ import { addToIndex } from "./check-in.ts";
 import { Checkout, type CheckoutSource } from "./checkout.ts";
 import { placeCheckout, retireCheckouts } from "./checkout-state.ts";
 import { withScratch } from "./disk.ts";
-import type { Git } from "./git.ts";
+import { type Git, splitRecords } from "./git.ts";
 import { ensureStore } from "./git-dir.ts";
 import { storeGit } from "./git-settings.ts";
 import { Listing } from "./listing.ts";
@@ -21,6 +21,9 @@ export class SourceStore implements CheckoutSource {
   readonly paths: StorePaths;
   readonly git: Git;
   #lastListing: { tree: Tree; listing: Listing } | null = null;
+
+  #lastChanges?: { range: string; changes: Change[] };
+  #lastNames: { tree: Tree; names: Buffer }[] = [];
 
   private constructor(paths: StorePaths) {
     this.paths = paths;
@@ -48,7 +51,7 @@ export class SourceStore implements CheckoutSource {
   }
 
   async files(tree: Tree): Promise<string[]> {
-    return (await this.git.records(["ls-tree", "-r", "-z", "--name-only", tree])).map(shownPath);
+    return splitRecords(await this.#namesIn(tree)).map(shownPath);
   }
 
   /** Paths that name no file are absent. A symbolic link reads as its target's name. */
@@ -69,7 +72,13 @@ export class SourceStore implements CheckoutSource {
   }
 
   async changes(from: Tree, to: Tree): Promise<Change[]> {
-    return from === to ? [] : countChanges(this.git, from, to);
+    if (from === to) return [];
+    const range = `${from} ${to}`;
+    if (this.#lastChanges?.range !== range) {
+      const changes = await countChanges(this.git, from, to);
+      this.#lastChanges = { range, changes };
+    }
+    return [...this.#lastChanges.changes];
   }
 
   async diff(from: Tree, to: Tree): Promise<string> {
@@ -107,8 +116,17 @@ export class SourceStore implements CheckoutSource {
   async listing(tree: Tree): Promise<Listing> {
     if (this.#lastListing?.tree === tree) return this.#lastListing.listing;
     this.#lastListing = null;
-    const listing = new Listing(await this.git.run(["ls-tree", "-r", "-z", "--name-only", tree]));
+    const listing = new Listing(await this.#namesIn(tree));
     this.#lastListing = { tree, listing };
     return listing;
+  }
+
+  /** Checks go back and forth between the source as it was and as it is. */
+  async #namesIn(tree: Tree): Promise<Buffer> {
+    const known = this.#lastNames.find((one) => one.tree === tree);
+    if (known) return known.names;
+    const names = await this.git.run(["ls-tree", "-r", "-z", "--name-only", tree]);
+    this.#lastNames = [{ tree, names }, ...this.#lastNames.slice(0, 2)];
+    return names;
   }
 }

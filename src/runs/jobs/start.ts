@@ -97,7 +97,11 @@ export async function mergeParts(rig: Rig, part: Part): Promise<void> {
 }
 
 /** An engine takes a second or two to start, so what the next jobs and checks will need gets ready during this one. */
-export async function prepareAhead(rig: Rig, part: Part, job: Job): Promise<void> {
+export async function prepareAhead(
+  rig: Rig,
+  part: Part,
+  job: Pick<Job, "kind" | "role" | "slot" | "source">,
+): Promise<void> {
   const { state } = rig.journal;
   if (workerFor(rig.setup, job.kind).kind !== "acp") return;
   const stretch = state.route.checkpoints.find(({ parts }) => parts.includes(part))?.parts ?? [];
@@ -106,7 +110,7 @@ export async function prepareAhead(rig: Rig, part: Part, job: Job): Promise<void
   for (const kind of kinds) {
     const place = { kind, slot: job.slot };
     (await rig.worker(kind)).prepare(await rig.seat(place), modelFor(rig, part, kind === job.kind ? job : { kind }));
-    if (kind !== job.kind) rig.fillAhead(seatOf(place), job.source);
+    rig.fillAhead(seatOf(place), job.source);
   }
   if (part.checks.some(({ reads }) => reads === "source")) rig.fillAhead(checkSeat(job.slot), job.source);
 }

@@ -3,6 +3,7 @@ import type { ShownCommand } from "../../checks/concerns.ts";
 import { describeOutcomes } from "../../checks/describe.ts";
 import { mayHoldTests } from "../../checks/test-lists.ts";
 import type { Baseline } from "../../flow/events.ts";
+import { prepareAhead } from "../jobs/start.ts";
 import type { Project, Prover } from "../proof/prover.ts";
 import type { Rig } from "../rig.ts";
 import { Trials, unlessStopped } from "./trial.ts";
@@ -17,7 +18,13 @@ export async function takeBaseline(rig: Rig): Promise<void> {
     const result = await prover.prove(project, [], rig.signal, rig.onActivity);
     return { commands, trial: trials.keep(result), outcomes: describeOutcomes(result), lacks: lacksOf(result) };
   };
-  const baseline = await unlessStopped(rig, trials.on(rig.journal.state.started.source, take));
+  const { started, route } = rig.journal.state;
+  const first = route.parts.find(({ authored }) => authored);
+  const [baseline] = await Promise.all([
+    unlessStopped(rig, trials.on(started.source, take)),
+    // The first job meets any fault again, and reports it.
+    first && prepareAhead(rig, first, { kind: "author", slot: 0, source: started.source }).catch(() => undefined),
+  ]);
   if (baseline)
     rig.journal.record({ type: "baseline.taken", baseline, ms: Math.round(performance.now() - began) }, trials.blobs);
 }

@@ -47,7 +47,14 @@ export class SourceJudge implements Record<SourceCheck, () => Promise<Verdict | 
 
   async tests(): Promise<Verdict> {
     const { started, baseline } = this.#rig.journal.state;
-    const run = (): Promise<CheckResult> => this.trials.tests(this.#source, this.#declared, this.#floor !== undefined);
+    const { signal, onActivity } = this.#rig;
+    const run = (): Promise<CheckResult> =>
+      this.trials.on(this.#source, async (prover, project) => {
+        // Read while the checkout is clean, which spares a second reset.
+        this.#commands ??= provingCommands(prover, project);
+        await this.#commands;
+        return prover.prove(project, this.#declared, signal, onActivity, { coverage: this.#floor !== undefined });
+      });
     const result = await weighTests(run, this.#baseline);
     this.#tests = result;
     const verdict = { ...result, trials: { own: this.trials.keep(result) } };
