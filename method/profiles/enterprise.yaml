@@ -7,7 +7,7 @@ guard_policy: strict
 test_floor: 80
 guidance: >-
   This work will be audited by someone who was not there. Give the reason for each decision and the source of each
-  figure, and say where regulated data goes. Tests should reach 80% of the new lines.
+  figure, and say where regulated data goes. Tests should reach 80% of the lines.
 stages:
   - workspace-scaffold
   - workspace-detection

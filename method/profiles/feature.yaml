@@ -4,7 +4,7 @@ depth: standard
 test_floor: 80
 guidance: >-
   This feature is meant for production: it must handle bad input and failure, and fit what is already there. Keep
-  the design as small as the task is. Tests should reach 80% of the new lines.
+  the design as small as the task is. Tests should reach 80% of the lines.
 stages:
   - workspace-scaffold
   - workspace-detection

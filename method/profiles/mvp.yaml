@@ -4,7 +4,7 @@ depth: standard
 test_floor: 80
 guidance: >-
   This is a first product: the fewest features that someone could really use, each built soundly. Put off whatever
-  can wait for its first users. Tests should reach 80% of the new lines.
+  can wait for its first users. Tests should reach 80% of the lines.
 stages:
   - workspace-scaffold
   - workspace-detection
