@@ -7,7 +7,23 @@ export type CheckpointKind = "plan" | "stage" | "result";
 /** Stands for a unit's name in the paths of a part that is done once for each. */
 export const EACH_UNIT = "{unit}";
 
-export interface Artifact {
+/** What the method says of a document, whatever the run. */
+export interface ArtifactTraits {
+  /** Whether it introduces requirement ids, or must account for those of its inputs. */
+  ids?: "defines" | "covers";
+  /** Its shell blocks hold the commands that prove the code. */
+  commands?: boolean;
+  /** Its author may leave it out, with a reason. */
+  optional?: boolean;
+  /** Only units of these kinds owe it. */
+  unitKinds?: UnitKind[];
+  /** `units`: it holds the YAML block of units. `map`: it assigns requirement ids to units. */
+  lists?: "units" | "map";
+  /** Pawl stamps the testing contract into it. */
+  stamped?: boolean;
+}
+
+export interface Artifact extends ArtifactTraits {
   id: string;
   /** The part that writes it. */
   by: string;
@@ -15,15 +31,6 @@ export interface Artifact {
   path: string;
   /** The length budget at this run's depth. */
   lines: number;
-  /** Whether it introduces requirement ids, or must account for those of its inputs. */
-  ids?: "defines" | "covers";
-  /** Its shell blocks hold the commands that prove the code. */
-  commands?: boolean;
-  /** Its author may leave it out, with a reason. */
-  optional?: boolean;
-  unitKinds?: UnitKind[];
-  lists?: "units" | "map";
-  stamped?: boolean;
 }
 
 export interface PlannedCheck {

@@ -1,5 +1,4 @@
-import type { Depth, Pace } from "../flow/plan.ts";
-import type { UnitKind } from "../flow/unit.ts";
+import type { ArtifactTraits, Depth, Pace } from "../flow/plan.ts";
 
 export const DEPTHS = ["minimal", "standard", "comprehensive"] as const satisfies Depth[];
 export const REVIEW_CLASSES = ["none", "advisory", "adversarial"] as const;
@@ -7,21 +6,11 @@ export const GUARD_POLICIES = ["off", "relaxed", "strict"] as const;
 
 export type ReviewClass = (typeof REVIEW_CLASSES)[number];
 
-export interface ArtifactDefinition {
+export interface ArtifactDefinition extends ArtifactTraits {
   id: string;
   /** The length budget at each of the three depths. Zero waives the document there. */
   lines: [number, number, number];
   template: string;
-  ids?: "defines" | "covers";
-  commands?: boolean;
-  /** Its author may leave it out, with a reason. */
-  optional?: boolean;
-  /** Only units of these kinds owe it. */
-  unitKinds?: UnitKind[];
-  /** `units`: it holds the YAML block of units. `map`: it assigns requirement ids to units. */
-  lists?: "units" | "map";
-  /** Pawl stamps the testing contract into it. */
-  stamped?: boolean;
 }
 
 export interface PartDefinition {

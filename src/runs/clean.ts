@@ -1,9 +1,9 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { badInput } from "../base/pawl-error.ts";
 import type { Decider } from "../flow/ruling.ts";
 import { holderOf, takeLease } from "../ledger/lease.ts";
+import { removeFolder } from "../sandbox/folders.ts";
 import { childrenOf } from "../sandbox/paths.ts";
 import { removeSpareCheckouts } from "../workspace/spares.ts";
 import { hasEnded, type ListedRun } from "./find.ts";
@@ -19,7 +19,7 @@ const DRIVER_STOPS_WITHIN_MS = 10_000;
 export async function tidyEnded(journal: Journal): Promise<void> {
   await (await storeOf(journal)).removeCheckouts();
   removeOpenFolder(journal);
-  for (const name of ["engine", "proof"]) removeFolder(join(journal.home.runDir(journal.id), name));
+  for (const name of ["engine", "proof"]) await removeFolder(join(journal.home.runDir(journal.id), name));
 }
 
 export async function cancelRun(journal: Journal, by: Decider): Promise<void> {
@@ -39,11 +39,11 @@ export async function cleanRuns(home: Home, runs: ListedRun[]): Promise<{ cleane
   const [ended, open] = [runs.filter(hasEnded), runs.filter((run) => !hasEnded(run))];
   for (const { run: id, workspace } of ended) {
     await tidyIfFree(new Journal(home, { id, workspace }));
-    removeFolder(join(home.runDir(id), "transcripts"));
+    await removeFolder(join(home.runDir(id), "transcripts"));
   }
   for (const workspace of new Set(ended.map((run) => run.workspace))) {
     for (const shelf of childrenOf(shelvesOf(home, workspace))) await removeSpareCheckouts(shelf);
-    if (!open.some((run) => run.workspace === workspace)) removeFolder(home.cacheDir(workspace));
+    if (!open.some((run) => run.workspace === workspace)) await removeFolder(home.cacheDir(workspace));
   }
   return { cleaned: ended.map(({ run }) => run), open: open.map(({ run }) => run) };
 }
@@ -51,8 +51,4 @@ export async function cleanRuns(home: Home, runs: ListedRun[]): Promise<{ cleane
 async function tidyIfFree(journal: Journal): Promise<void> {
   const lease = takeLease(journal.home.ledger, journal.id);
   if (lease) await tidyEnded(journal).finally(lease.release);
-}
-
-function removeFolder(path: string): void {
-  rmSync(path, { recursive: true, force: true });
 }

@@ -9,6 +9,7 @@ import { textOf } from "../../base/text.ts";
 import { judgeRules, overall } from "../../checks/standards/judge.ts";
 import { parseStandards } from "../../checks/standards/parse.ts";
 import { refusal } from "../../method/read-yaml.ts";
+import { removeFolder } from "../../sandbox/folders.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { userGit } from "../../workspace/git-settings.ts";
 import { shownPath } from "../../workspace/raw-path.ts";
@@ -20,7 +21,6 @@ import type { NamedCheck } from "../folder-check/named-check.ts";
 import type { Home } from "../home.ts";
 import { isRealFolder, readDocument } from "../plain-files.ts";
 import { projectPolicyText } from "../policy/load.ts";
-import { removeFolder } from "../proof/folders.ts";
 import { readPlainFile } from "../proof/project.ts";
 import { commandsIn, textsFrom } from "./access.ts";
 

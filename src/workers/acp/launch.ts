@@ -1,11 +1,10 @@
-import { execFile } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
-import { mkdir, realpath, rm } from "node:fs/promises";
+import { mkdir, realpath } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
-import { promisify } from "node:util";
 import { digestOfValue } from "../../base/digest.ts";
 import { JOB_DIR } from "../../base/layout.ts";
 import { createRedactor, type Redactor, secretsAmong } from "../../base/redact.ts";
+import { removeFolder } from "../../sandbox/folders.ts";
 import type { ConfinedProcess, Confinement, Sandbox } from "../../sandbox/sandbox.ts";
 import type { Broker, Pass } from "../broker/broker.ts";
 import type { Engine, EngineChoice, Furnishing } from "../engines/engine.ts";
@@ -65,7 +64,7 @@ export async function launch(
   const pass = broker?.issue();
   const access = pass ? engine.brokered(pass.link, model) : await engine.access(model);
   const folder = join(homesIn(options.scratchDir), seatKey(seat));
-  await remove(folder);
+  await removeFolder(folder);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const home = await realpath(folder);
   const furnishing = await access.furnish(home, seat.directory);
@@ -98,22 +97,12 @@ export async function learnLogin({ engine, redactor, options }: Site, seat: Seat
   await mkdir(home, { recursive: true, mode: 0o700 });
   const { secrets = [] } = await (await engine.access(model)).furnish(home, seat.directory);
   for (const secret of secrets) redactor.add(secret);
-  await remove(home);
+  await removeFolder(home);
 }
 
 /** Takes the copies of the login with it, also those left by a driver that was killed. */
 export async function removeHomes(scratchDir: string): Promise<void> {
-  await remove(homesIn(scratchDir));
-}
-
-export async function remove(folder: string): Promise<void> {
-  try {
-    await rm(folder, { recursive: true, force: true });
-  } catch {
-    // Tools such as Go leave read-only folders in HOME.
-    await promisify(execFile)("chmod", ["-R", "u+rwX", folder]);
-    await rm(folder, { recursive: true, force: true });
-  }
+  await removeFolder(homesIn(scratchDir));
 }
 
 /** The sandbox opens a command's programs. This is for the other files that the user named, such as its settings. */

@@ -2,12 +2,13 @@ import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { PawlError } from "../../base/pawl-error.ts";
 import { secretsAmong } from "../../base/redact.ts";
+import { removeFolder } from "../../sandbox/folders.ts";
 import { type Broker, startBroker } from "../broker/broker.ts";
 import { resolveBroker } from "../broker/resolve.ts";
 import { diagnoseSecret, UNREADABLE_SECRET } from "../broker/secret.ts";
 import type { Failure } from "../worker.ts";
 import { errorFailure } from "./failure.ts";
-import { type AcpOptions, remove, type Site, siteFor } from "./launch.ts";
+import { type AcpOptions, type Site, siteFor } from "./launch.ts";
 import { SeatKeeper } from "./seat-keeper.ts";
 import { watchTurn } from "./turn-watch.ts";
 
@@ -36,7 +37,7 @@ export async function probeEngine(options: AcpOptions): Promise<{ models: string
   } finally {
     watch.end();
     broker?.close();
-    await keeper.close().finally(() => remove(scratchDir));
+    await keeper.close().finally(() => removeFolder(scratchDir));
   }
 }
 

@@ -18,7 +18,7 @@ export async function copyFolder(from: string, to: string, signal: AbortSignal):
   }
 }
 
-/** Also where a script has left folders read-only. */
+/** Also where a script, or a tool such as Go, has left folders read-only. */
 export async function removeFolder(path: string): Promise<void> {
   try {
     await rm(path, { recursive: true, force: true });
